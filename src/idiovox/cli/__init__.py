@@ -1,0 +1,37 @@
+"""The command line. Each public module here is one verb and defines ``command``."""
+
+import importlib
+import io
+import pkgutil
+import sys
+
+import typer
+
+from idiovox.errors import InputError
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        help="Is this the same speaker, how strong is the evidence, and which sounds carry it?",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for verb in (found.name for found in pkgutil.iter_modules(__path__) if not found.name.startswith("_")):
+        command = importlib.import_module(f"{__name__}.{verb}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=verb)
+        else:
+            app.command(verb)(command)
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # IPA on any console
+    try:
+        build()(prog_name="idiovox")
+    except (InputError, OSError) as error:
+        print(f"idiovox: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Files in and out: audio, label formats, tables."""

@@ -1,0 +1,1 @@
+"""The phone inventory, the labeller and alignment to text."""

@@ -1,0 +1,72 @@
+"""Which speech to use. These objects are light: audio is read on demand."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """An audio file or array, and the part of it that one speaker says.
+
+    Attributes:
+        source: A path, or samples of shape (n,) or (n, channels).
+        rate_hz: The sample rate of an array.
+        channel: The channel to use, counted from 1.
+        spans: (start, end) pairs in seconds; all of the audio when empty.
+        turns: A TextGrid, ELAN, Audacity or RTTM file of speakers' turns.
+        speaker: Whose turns to take from ``turns``.
+        labels: A file of phone labels to use in place of the labeller's.
+        tier: The tier of ``labels`` that holds the phones.
+        alphabet: The alphabet of ``labels``.
+    """
+
+    source: StrPath | np.ndarray
+    rate_hz: float | None = None
+    _: KW_ONLY
+    channel: int | None = None
+    spans: tuple[tuple[float, float], ...] = ()
+    turns: StrPath | None = None
+    speaker: str | None = None
+    labels: StrPath | None = None
+    tier: str | None = None
+    alphabet: str | None = None
+
+    @property
+    def path(self) -> Path | None:
+        return None if isinstance(self.source, np.ndarray) else Path(self.source)
+
+    @property
+    def name(self) -> str:
+        """The file's name without its folders."""
+        return self.path.name if self.path else "array"
+
+    def __str__(self) -> str:
+        return str(self.path or "array")
+
+
+RecordingLike = Recording | StrPath | tuple[np.ndarray, float]
+
+
+def as_recording(audio: RecordingLike) -> Recording:
+    """A `Recording` from a path or from ``(samples, rate_hz)``."""
+    if isinstance(audio, Recording):
+        return audio
+    return Recording(*audio) if isinstance(audio, tuple) else Recording(audio)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One row of a corpus. ``columns`` holds every cell as typed, under its lower-case header."""
+
+    recording: Recording
+    speaker: str
+    session: str | None = None
+    language: str | None = None
+    text: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)

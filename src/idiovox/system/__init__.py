@@ -1,0 +1,1 @@
+"""Profiling, comparing and fitting; the system file; parallel runs."""
