@@ -1,0 +1,71 @@
+"""The look of every figure. Each figure is styled by itself, so Matplotlib's settings stay the user's."""
+
+import io
+import threading
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from idiovox.io.atomic import replacing
+from idiovox.phones.inventory import CLASSES
+
+# Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
+BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
+INK, GREY, GRID = "#222222", "#767676", "#E4E4E4"
+PALETTE = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK)
+CLASS_COLOURS = dict(zip(CLASSES, PALETTE, strict=False))
+FONT = "DejaVu Sans"  # comes with Matplotlib and covers the IPA
+FONT_PT = 9
+SIZE_IN = (6.4, 3.6)
+
+_SAVING = threading.Lock()  # Matplotlib reads the options below from its global settings alone
+_SAVE_OPTIONS: dict[Any, Any] = {"pdf.fonttype": 42, "svg.fonttype": "path", "svg.hashsalt": "idiovox"}
+_NO_DATE: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def new_figure(size_in: tuple[float, float] = SIZE_IN) -> Figure:
+    """A figure that pyplot does not track: it needs no display and no closing."""
+    return Figure(figsize=size_in, layout="constrained")
+
+
+def styled(ax: Axes | None = None, size_in: tuple[float, float] = SIZE_IN) -> Axes:
+    """The given axes, or new pyplot axes of that size, in the house style."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(figsize=size_in, layout="constrained").add_subplot()
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.tick_params(labelsize=FONT_PT, labelfontfamily=FONT, length=3)
+    for text in (ax.xaxis.label, ax.yaxis.label):
+        text.set(fontsize=FONT_PT, fontfamily=FONT)
+    ax.grid(color=GRID, linewidth=0.6)
+    ax.set_axisbelow(True)
+    return ax
+
+
+def legend(ax: Axes, *entries: Any, **options: Any) -> None:
+    """A legend in the house style; the arguments are those of `Axes.legend`."""
+    ax.legend(*entries, frameon=False, prop={"family": FONT, "size": FONT_PT - 1}, **options)
+
+
+def plain(text: str) -> str:
+    """Users' text as a label: never read as a formula, nor hidden for its leading underscore."""
+    text = text.replace("$", r"\$")
+    return f" {text}" if text.startswith("_") else text
+
+
+def figure_bytes(figure: Figure, kind: str = "svg") -> bytes:
+    """The figure as ``svg``, ``pdf`` or ``png``. The same figure gives the same bytes."""
+    stream = io.BytesIO()
+    with _SAVING, matplotlib.rc_context(_SAVE_OPTIONS):
+        figure.savefig(stream, format=kind, dpi=200, metadata=_NO_DATE.get(kind))
+    return stream.getvalue()
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    """Write the figure in the format of the path's suffix."""
+    with replacing(path) as temporary:
+        temporary.write_bytes(figure_bytes(figure, path.suffix[1:].lower()))
