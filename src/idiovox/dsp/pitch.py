@@ -1,4 +1,8 @@
-"""Fundamental frequency by autocorrelation and a best path, after Boersma (1993), on the low band only."""
+"""Fundamental frequency by autocorrelation and a best path, after Boersma (1993), on the low band only.
+
+The spectrum is flattened first. Without that, a harmonic under the first formant often passes for the
+fundamental in telephone speech.
+"""
 
 import functools
 
@@ -19,10 +23,10 @@ _CANDIDATES = 4
 _BATCH = 512  # frames whose working arrays fit in the processor's cache
 
 # The path's scores, in units of correlation.
-_VOICING = 0.5
+_VOICING = 0.37
 _SILENCE = 0.03  # amplitude, as a share of the loudest tenth of a second
-_OCTAVE_COST = 0.02
-_JUMP_COST = 0.35
+_OCTAVE_COST = 0.015
+_JUMP_COST = 0.6
 _SWITCH_COST = 0.14
 
 
@@ -85,11 +89,12 @@ def best_path(gain: np.ndarray) -> np.ndarray:
 
 def _candidates(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The best peaks' frequencies and strengths, (candidates, frames), and each frame's amplitude."""
-    to_spectrum, to_lags, octave_bonus = _transforms()
+    to_spectrum, to_envelope, to_lags, octave_bonus = _transforms()
     spectrum = np.square(to_spectrum @ np.ascontiguousarray(frames).T)
     power = spectrum[: len(spectrum) // 2] + spectrum[len(spectrum) // 2 :]
     energy = power.sum(axis=0)
-    correlation = (power / np.maximum(energy, 1e-30)).T @ to_lags
+    power /= to_envelope @ power + 1e-30
+    correlation = (power / (power.sum(axis=0) + 1e-30)).T @ to_lags
     flat, width = correlation.ravel(), len(_LAGS)
     is_peak = np.zeros(correlation.shape, bool)
     is_peak.ravel()[1:-1] = (flat[1:-1] > flat[:-2]) & (flat[1:-1] >= flat[2:])
@@ -111,16 +116,18 @@ def _candidates(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 @functools.cache
-def _transforms() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Matrices from a frame to its windowed spectrum, and from power to correlation without the window's own."""
+def _transforms() -> tuple[np.ndarray, ...]:
+    """Matrices from a frame to its spectrum, and from power to its envelope and to its correlation."""
     lines_hz = np.arange(45, 1400, 15)
     window = np.hanning(_WINDOW + 2)[1:-1]
     phase = 2 * np.pi * np.outer(lines_hz, np.arange(_WINDOW)) / _RATE_HZ
     taper = np.clip((1400 - lines_hz) / 400, 0, 1)[:, None] ** 0.5
     to_spectrum = np.vstack([np.cos(phase) * taper, np.sin(phase) * taper]) * window
+    near = np.exp(-0.5 * ((lines_hz[:, None] - lines_hz) / 100) ** 2)
+    to_envelope = near / near.sum(axis=1, keepdims=True) + 0.1 / len(lines_hz)  # the floor keeps noise down
     lags_s = _LAGS / _LAG_RATE_HZ
     own = np.correlate(window, window, "full")[_WINDOW - 1 :]
     own = np.interp(lags_s * _RATE_HZ, np.arange(_WINDOW), own / own[0])
-    to_lags = np.cos(2 * np.pi * np.outer(lines_hz, lags_s)) / own
+    to_lags = np.cos(2 * np.pi * np.outer(lines_hz, lags_s)) / own  # less the window's own correlation
     octave_bonus = 3 * _OCTAVE_COST * np.log2(lags_s[-1] / lags_s)  # keeps the period among its multiples
-    return to_spectrum.astype(np.float32), to_lags.astype(np.float32), octave_bonus.astype(np.float32)
+    return tuple(array.astype(np.float32) for array in (to_spectrum, to_envelope, to_lags, octave_bonus))

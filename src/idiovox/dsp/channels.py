@@ -1,0 +1,221 @@
+"""What a room, noise, a handset and a codec do to speech."""
+
+import io
+import math
+import re
+from dataclasses import dataclass
+from typing import Self, cast
+
+import av
+import numpy as np
+import soxr
+from scipy import fft
+
+from idiovox.errors import InputError
+
+TELEPHONE_RATE_HZ = 8000
+
+
+@dataclass(frozen=True)
+class _Codec:
+    encoder: str
+    rate_hz: int
+    kbps: tuple[float, float, float] | None = None  # least, default, most
+    container: str = "wav"
+    delay: int = 0  # samples of lag that the container does not take out
+
+
+CODECS = {
+    "mulaw": _Codec("pcm_mulaw", 8000),
+    "alaw": _Codec("pcm_alaw", 8000),
+    "g726": _Codec("g726", 8000, (16, 32, 40)),
+    "g722": _Codec("g722", 16000, delay=22),
+    "g723": _Codec("g723_1", 8000, container="g723_1", delay=60),
+    "opus": _Codec("libopus", 16000, (6, 16, 128), "ogg"),
+    "mp3": _Codec("libmp3lame", 16000, (8, 32, 160), "mp3"),
+    "aac": _Codec("aac", 16000, (8, 32, 96), "mp4"),
+}
+_LINE_CODECS = (("mulaw", None), ("alaw", None), ("g726", 16), ("g726", 24), ("g726", 32))
+_UNAVAILABLE = ("gsm", "amr", "amrnb", "amrwb", "g729", "evs", "ilbc", "speex")
+_FORMS = f"telephone, handset, noise:SNR_DB, reverb:SECONDS, or a codec ({', '.join(CODECS)}) as in opus:12k"
+
+
+@dataclass(frozen=True)
+class Channel:
+    """A path from mouth to file. Its stages act in the order of these fields.
+
+    Attributes:
+        reverb_s: The room's reverberation time (RT60).
+        snr_db: Level of the speech over added noise. A telephone draws its own when this is None.
+        handset: A random, smooth frequency response.
+        telephone: A handset, noise, the band from about 300 to 3,400 Hz and, if no codec is named,
+            a random one of µ-law, A-law and G.726.
+        codecs: (name, kbit/s or None for the default) for each coding in turn.
+    """
+
+    reverb_s: float | None = None
+    snr_db: float | None = None
+    handset: bool = False
+    telephone: bool = False
+    codecs: tuple[tuple[str, float | None], ...] = ()
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """A channel from text such as ``telephone`` or ``reverb:0.4,noise:15,opus:12k``."""
+        fields: dict = {}
+        for part in re.split(r"[,+]", re.sub(r"(?<=\d),(?=\d)", ".", text.lower())):
+            name, _, value = (word.strip() for word in part.partition(":"))
+            name = re.sub(r"^[uµμ]law$", "mulaw", re.sub(r"[-.]", "", name))
+            if name in ("telephone", "handset") and not value:
+                fields[name] = True
+            elif name == "noise":
+                fields["snr_db"] = _number(part, value.removesuffix("db"), -10, 80, "an SNR in dB")
+            elif name == "reverb":
+                fields["reverb_s"] = _number(part, value.removesuffix("s"), 0.05, 3, "a time in seconds")
+            elif name in CODECS:
+                fields["codecs"] = (*fields.get("codecs", ()), (name, _bit_rate(part, name, value)))
+            elif name in _UNAVAILABLE:
+                raise InputError(
+                    f"Channel '{part}': PyAV has no encoder for {name.upper()}. Pass the corpus through that "
+                    "codec with another tool (SoX writes GSM and AMR), or take a like one: telephone,g723."
+                )
+            else:
+                raise InputError(
+                    f"Channel '{text}': '{part}' is unknown. Join any of these by commas: {_FORMS}."
+                )
+        return cls(**fields)
+
+    def __str__(self) -> str:
+        parts = [
+            self.reverb_s is not None and f"reverb:{self.reverb_s:g}",
+            self.snr_db is not None and f"noise:{self.snr_db:g}",
+            self.handset and "handset",
+            self.telephone and "telephone",
+            *(f"{name}:{kbps:g}k" if kbps else name for name, kbps in self.codecs),
+        ]
+        return ",".join(part for part in parts if part)
+
+
+def _number(part: str, text: str, least: float, most: float, meaning: str) -> float:
+    try:
+        if least <= (value := float(text)) <= most:
+            return value
+    except ValueError:
+        pass
+    raise InputError(f"Channel '{part}': after a colon, give {meaning} from {least:g} to {most:g}.")
+
+
+def _bit_rate(part: str, name: str, text: str) -> float | None:
+    if not text:
+        return None
+    if not (limits := CODECS[name].kbps):
+        raise InputError(f"Channel '{part}': {name} has one bit rate. Write just '{name}'.")
+    kbps = _number(part, re.sub(r"k(bps|bit/s)?$", "", text), limits[0], limits[2], "kbit/s")
+    if name == "g726" and kbps % 8:
+        raise InputError(f"Channel '{part}': G.726 runs at 16k, 24k, 32k or 40k.")
+    return kbps
+
+
+def simulate(
+    samples: np.ndarray, rate_hz: int, channel: Channel | str, rng: np.random.Generator
+) -> np.ndarray:
+    """Mono audio (n,) after the channel: float32, with the input's rate, length and timing.
+
+    Each call draws its own room, noise and handset from ``rng``.
+    """
+    channel = Channel.parse(channel) if isinstance(channel, str) else channel
+    sound = np.asarray(samples, np.float32)
+    if not sound.any():
+        return sound.copy()
+    snr_db, codecs, at_hz = channel.snr_db, channel.codecs, rate_hz
+    if channel.telephone:
+        snr_db = rng.uniform(15, 40) if snr_db is None else snr_db
+        codecs = codecs or (_LINE_CODECS[rng.integers(len(_LINE_CODECS))],)
+        sound, at_hz = _resampled(sound, rate_hz, TELEPHONE_RATE_HZ), TELEPHONE_RATE_HZ
+    if channel.reverb_s or snr_db is not None or channel.handset:
+        sound = _acoustics(sound, at_hz, channel, snr_db, rng)
+    for name, kbps in codecs:
+        sound, at_hz = _coded(sound, at_hz, CODECS[name], kbps), CODECS[name].rate_hz
+    sound = _resampled(sound, at_hz, rate_hz)[: len(samples)]
+    return np.pad(sound, (0, len(samples) - len(sound)))
+
+
+def _acoustics(
+    sound: np.ndarray, rate_hz: int, channel: Channel, snr_db: float | None, rng: np.random.Generator
+) -> np.ndarray:
+    """The linear stages, all in one spectrum. The filters have no phase, so nothing moves in time."""
+    size = fft.next_fast_len(len(sound) + round(((channel.reverb_s or 0) + 0.1) * rate_hz), real=True)
+    lines_hz = fft.rfftfreq(size, 1 / rate_hz).astype(np.float32)
+    spectrum = fft.rfft(sound, size)
+    if channel.reverb_s:
+        spectrum *= fft.rfft(_room_response(channel.reverb_s, rate_hz, rng), size)
+    band = _telephone_band(lines_hz, rng) if channel.telephone else np.float32(1)
+    if channel.handset or channel.telephone:
+        band = band * _handset(lines_hz, rng)
+    spectrum *= band
+    sound = fft.irfft(spectrum, size)[: len(sound)]
+    if snr_db is None:
+        return sound
+    colour = np.maximum(lines_hz, 100) ** np.float32(-rng.uniform(0, 1))  # from white to brown
+    white = rng.standard_normal(2 * len(lines_hz), np.float32).view(np.complex64)
+    noise = fft.irfft(white * (colour * band), size)[: len(sound)]
+    return sound + noise * np.float32(_speech_rms(sound, rate_hz) / _rms(noise) * 10 ** (-snr_db / 20))
+
+
+def _room_response(reverb_s: float, rate_hz: int, rng: np.random.Generator) -> np.ndarray:
+    """The direct sound, then reflections that fall 60 dB in ``reverb_s``. Its energy is 1."""
+    times_s = np.arange(round(reverb_s * rate_hz)) / rate_hz
+    response = rng.standard_normal(len(times_s)) * 10 ** (-3 * times_s / reverb_s) * (times_s > 0.003)
+    response[0] = np.linalg.norm(response) * 10 ** (rng.uniform(-3, 9) / 20)
+    return (response / np.linalg.norm(response)).astype(np.float32)
+
+
+def _handset(lines_hz: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A tilt of up to 3 dB an octave, with ripples of about 3 dB."""
+    octaves = np.linspace(-4, 4.6, 200)  # from 1 kHz
+    ripples = np.cos(np.outer(octaves, np.arange(1, 7)) + rng.uniform(0, 2 * np.pi, 6)) @ rng.normal(
+        0, 1.7, 6
+    )
+    gain_db = rng.uniform(-3, 3) * octaves + ripples
+    return np.interp(lines_hz, 1000 * 2**octaves, 10 ** (gain_db / 20)).astype(np.float32)
+
+
+def _telephone_band(lines_hz: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    low = np.square(np.square(lines_hz / rng.uniform(200, 340)))
+    high = np.square(np.square(np.square(np.square(lines_hz / rng.uniform(3300, 3700)))))
+    return low / np.sqrt((1 + low * low) * (1 + high * high))
+
+
+def _rms(sound: np.ndarray) -> float:
+    return math.sqrt(np.mean(np.square(sound), dtype=float))
+
+
+def _speech_rms(sound: np.ndarray, rate_hz: int) -> float:
+    """The level without pauses: of the 20 ms frames that are within 10 dB of the mean or above it."""
+    length = min(len(sound), rate_hz // 50)
+    power = np.square(sound[: len(sound) // length * length]).reshape(-1, length).mean(axis=1)
+    return math.sqrt(power[power >= power.mean() / 10].mean())
+
+
+def _coded(sound: np.ndarray, rate_hz: int, codec: _Codec, kbps: float | None) -> np.ndarray:
+    """Encoded and decoded again, at the codec's own rate."""
+    sound = _resampled(sound, rate_hz, codec.rate_hz)
+    gain = 0.5 / float(np.abs(sound).max(initial=1e-20))  # codecs depend on level
+    frame = av.AudioFrame.from_ndarray(np.pad(sound * gain, (0, 2048))[None], format="flt", layout="mono")
+    frame.sample_rate, frame.pts = codec.rate_hz, 0
+    with av.open(file := io.BytesIO(), "w", format=codec.container) as container:
+        stream = cast(av.AudioStream, container.add_stream(codec.encoder, codec.rate_hz, layout="mono"))
+        if codec.kbps:
+            stream.codec_context.bit_rate = round(1000 * (kbps or codec.kbps[1]))
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    file.seek(0)
+    with av.open(file, "r", format=codec.container) as container:
+        to_float = av.AudioResampler("flt")
+        frames = [part for frame in container.decode(audio=0) for part in to_float.resample(frame)]
+    decoded = np.concatenate([frame.to_ndarray()[0] for frame in frames])
+    decoded = _resampled(decoded, frames[0].sample_rate, codec.rate_hz)
+    return decoded[codec.delay : codec.delay + len(sound)] / np.float32(gain)
+
+
+def _resampled(sound: np.ndarray, from_hz: int, to_hz: int) -> np.ndarray:
+    return sound if from_hz == to_hz else soxr.resample(sound, from_hz, to_hz)
