@@ -1,0 +1,118 @@
+"""One speaker's turns, from a file that has a tier for each speaker or speakers' names as labels."""
+
+import re
+from collections.abc import Iterable
+
+from idiovox.errors import InputError
+from idiovox.intervals import Interval
+from idiovox.io.labels.formats import read_labels
+from idiovox.io.labels.tiers import FileTier, check_forward, folded, holds_phones, labelled
+from idiovox.recording import StrPath
+
+Span = tuple[float, float]
+_TURN_TIER = re.compile(r"speakers?|turns?|spk|talkers?|locuteurs?|sprekers?|sprecher", re.I)
+
+
+def read_turns(path: StrPath, speaker: str | None, *, audio_name: str | None = None) -> tuple[Span, ...]:
+    """The (start, end) seconds in which the speaker talks, in order, less where another is marked too.
+
+    Args:
+        speaker: A tier's name or participant, or a label. It may be None when the file has one speaker.
+        audio_name: The audio file's name without its suffix, for an RTTM file of several recordings.
+    """
+    tiers = [tier for tier in read_labels(path, audio_name=audio_name) if labelled(tier)]
+    if not tiers:
+        raise InputError(f"{path} has no labelled intervals. Mark the speaker's turns in it.")
+    names = _speakers(tiers)
+    listed = ", ".join(map(repr, names[:20])) + (" and others" if len(names) > 20 else "")
+    if speaker is None:
+        if len(names) > 1:
+            raise InputError(f"{path} may hold several speakers: {listed}. Name one with --speaker.")
+        speaker = names[0]
+    own, others = _by_tier(tiers, speaker) or _by_label(tiers, speaker, path) or ([], [])
+    if not own:
+        raise InputError(f"{path} has no turns of {speaker!r}. Give --speaker one of: {listed}.")
+    for tier in tiers:
+        check_forward(tier, path)
+    if spans := _without(_merged(own), _merged(others)):
+        return tuple(spans)
+    raise InputError(f"{path}: every turn of {speaker!r} overlaps another's. Mark where they talk alone.")
+
+
+def _who(interval: Interval) -> str:
+    """The speaker that a label such as ``A`` or ``A: good morning`` names."""
+    return re.split(r":\s", interval.label.strip(), maxsplit=1)[0].strip()
+
+
+def _names_speakers(tier: FileTier) -> bool:
+    """Whether the tier's labels say who talks, and not what its one speaker says."""
+    return not tier.name or tier.name.startswith("channel ") or bool(_TURN_TIER.fullmatch(tier.name.strip()))
+
+
+def _speakers(tiers: list[FileTier]) -> list[str]:
+    names = []
+    for tier in [tier for tier in tiers if _names_speakers(tier)] or tiers:
+        labels = [_who(item) for item in labelled(tier)]
+        if _names_speakers(tier):
+            names += labels
+            continue
+        names.append(tier.speaker or tier.name)
+        if len(tiers) == 1 and 1 < len(set(labels)) <= 20 and not holds_phones(tier):
+            names += [label for label in labels if len(label.split()) <= 2]
+    return list(dict.fromkeys(names))
+
+
+def _matching(names: Iterable[str | None], speaker: str) -> set[str]:
+    """The speaker's name as typed if it is there, or else its spellings in another case."""
+    known = {name for name in names if name}
+    return {speaker} & known or {name for name in known if folded(name) == folded(speaker)}
+
+
+def _by_tier(tiers: list[FileTier], speaker: str) -> tuple[list[Interval], list[Interval]] | None:
+    tiers = [tier for tier in tiers if not _names_speakers(tier) or len(set(map(_who, labelled(tier)))) == 1]
+    names = _matching([name for tier in tiers for name in (tier.name, tier.speaker)], speaker)
+    own = [tier for tier in tiers if names & {tier.name, tier.speaker}]
+    if not own:
+        return None
+    people = {tier.speaker for tier in own}
+    others = [tier for tier in tiers if tier.speaker and tier.speaker not in people and None not in people]
+    return [item for tier in own for item in labelled(tier)], [i for tier in others for i in labelled(tier)]
+
+
+def _by_label(
+    tiers: list[FileTier], speaker: str, path: StrPath
+) -> tuple[list[Interval], list[Interval]] | None:
+    tiers = [tier for tier in tiers if _names_speakers(tier)] or tiers
+    names = _matching([_who(item) for tier in tiers for item in labelled(tier)], speaker)
+    found = [tier for tier in tiers if any(_who(item) in names for item in labelled(tier))]
+    if len(found) > 1 and not _names_speakers(found[0]):
+        raise InputError(
+            f"{path} has the label {speaker!r} on several tiers: {', '.join(tier.name for tier in found)}. "
+            "Rename the one that holds the turns to 'speaker'."
+        )
+    items = [item for tier in found for item in labelled(tier)]
+    return [i for i in items if _who(i) in names], [i for i in items if _who(i) not in names]
+
+
+def _merged(intervals: list[Interval]) -> list[Span]:
+    spans: list[Span] = []
+    for start, end in sorted((max(item.start, 0.0), item.end) for item in intervals if item.end > 0):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def _without(spans: list[Span], holes: list[Span]) -> list[Span]:
+    """Both lists are in order and without overlaps."""
+    kept, holes = [], holes[::-1]
+    for start, end in spans:
+        while holes and holes[-1][0] < end:
+            kept.append((start, holes[-1][0]))
+            start = max(start, holes[-1][1])
+            if holes[-1][1] > end:
+                break
+            holes.pop()
+        kept.append((start, end))
+    return [(start, end) for start, end in kept if end > start]

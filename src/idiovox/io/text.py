@@ -1,0 +1,69 @@
+"""Users' text files: UTF-8, UTF-16 or Windows-1252, with any line ends."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from idiovox.errors import InputError
+from idiovox.recording import StrPath
+
+MAX_BYTES = 200_000_000
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_be", "utf_16_le", "cp1252"]
+_SAMPLE_BYTES = 1 << 22
+
+
+def read_text(path: StrPath) -> str:
+    """The whole file, with ``\\n`` line ends."""
+    return decode(read_bytes(path), path)
+
+
+def read_bytes(path: StrPath) -> bytes:
+    with reading(path), Path(path).open("rb") as file:
+        if file.seek(0, io.SEEK_END) > MAX_BYTES:
+            raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
+        file.seek(0)
+        return file.read()
+
+
+def decode(data: bytes, path: StrPath) -> str:
+    text = data.decode(_encoding(data, path))
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def stream_lines(path: Path) -> Iterator[str]:
+    """The lines of a file of any size."""
+    with reading(path):
+        with path.open("rb") as file:
+            sample = file.read(_SAMPLE_BYTES)
+            while not sample[-2:].isascii() and (more := file.read(2)):  # end between two characters
+                sample += more
+        with path.open(encoding=_encoding(sample, path)) as text:
+            yield text.readline(_SAMPLE_BYTES).removeprefix("\ufeff")
+            yield from text
+
+
+@contextmanager
+def reading(path: StrPath) -> Iterator[None]:
+    """Turn a failure to read the file into a message."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist. Check the name and the folder.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}. Give a readable file.") from None
+    except UnicodeDecodeError:
+        raise _not_text(path) from None
+
+
+def _encoding(data: bytes, path: StrPath) -> str:
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    if match is None:
+        raise _not_text(path)
+    return match.encoding
+
+
+def _not_text(path: StrPath) -> InputError:
+    return InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")

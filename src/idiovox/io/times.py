@@ -1,0 +1,20 @@
+"""Times as people type them."""
+
+import math
+import re
+import unicodedata
+
+from idiovox.errors import InputError
+
+
+def parse_seconds(text: str) -> float:
+    """Seconds from ``12.5``, ``12,5``, ``12.5 s``, ``1 234,5``, ``mm:ss`` or ``h:mm:ss``."""
+    number = re.sub(r"\s*s(ec)?$|(?<=\d) (?=\d{3}\b)", "", unicodedata.normalize("NFKC", text).strip())
+    if re.fullmatch(r"\d{1,3}(,\d{3})+\.\d+|\d{1,3}(\.\d{3})+,\d+", number):
+        number = re.sub(r"[.,](?=.*[.,])", "", number)
+    number = number.replace(",", ".")
+    if re.fullmatch(r"\+?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|\d+(:[0-5]?\d){1,2}(\.\d+)?", number):
+        seconds = sum(float(part) * 60**place for place, part in enumerate(reversed(number.split(":"))))
+        if math.isfinite(seconds):
+            return seconds
+    raise InputError(f"{text!r} is not a time. Give seconds, mm:ss or h:mm:ss.")
