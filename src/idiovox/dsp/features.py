@@ -1,0 +1,68 @@
+"""The mel spectrogram that the networks and the phone cues read."""
+
+import numpy as np
+import scipy.fft
+from numpy.lib.stride_tricks import sliding_window_view
+
+RATE_HZ = 16_000
+HOP = 160
+FRAME_S = HOP / RATE_HZ
+WINDOW = 400
+MARGIN = (WINDOW - HOP) // 2
+"""Samples on each side of a hop, so that frame i is centred on (i + 0.5) × 10 ms."""
+BINS_HZ = np.fft.rfftfreq(512, 1 / RATE_HZ)
+
+_EDGES_HZ = 700 * np.expm1(np.linspace(np.log1p(20 / 700), np.log1p(7600 / 700), 66))
+MELS_HZ = _EDGES_HZ[1:-1]
+MEL_WIDTHS_HZ = (_EDGES_HZ[2:] - _EDGES_HZ[:-2]) / 2
+DB = 10 / np.log(10)
+"""Decibels in one unit of a log-mel value."""
+_TRIANGLES = np.stack([np.interp(BINS_HZ, _EDGES_HZ[i : i + 3], [0, 1, 0]) for i in range(64)], axis=1)
+_BANK = _TRIANGLES.astype(np.float32)
+_TAPER = np.hanning(WINDOW + 2)[1:-1].astype(np.float32)
+_TELEPHONE_MELS = (MELS_HZ > 200) & (MELS_HZ < 3400)
+_DYNAMIC_RANGE = 7.0  # natural-log units (30 dB) below a band's mean; codecs and rooms disagree below it
+
+
+def frame_power(padded: np.ndarray) -> np.ndarray:
+    """Power spectra (frames, 257) of 16 kHz samples that carry `MARGIN` extra samples at each end."""
+    frames = np.zeros((max(0, (len(padded) - 2 * MARGIN) // HOP), 512), np.float32)
+    if len(frames):
+        np.multiply(sliding_window_view(padded, WINDOW)[::HOP], _TAPER, out=frames[:, :WINDOW])
+    power = np.abs(scipy.fft.rfft(frames, overwrite_x=True))
+    return np.square(power, out=power)
+
+
+def log_mel(power: np.ndarray) -> np.ndarray:
+    """Natural-log mel energies (frames, 64) of power spectra."""
+    return np.log(power @ _BANK + np.float32(1e-20))
+
+
+def log_mel_of(samples: np.ndarray) -> np.ndarray:
+    """`log_mel` of a whole short recording at 16 kHz."""
+    return log_mel(frame_power(np.pad(samples, MARGIN)))
+
+
+def level_db(mel: np.ndarray) -> np.ndarray:
+    """Each frame's level in the telephone band, which every recording has."""
+    return 10 * np.log10(np.exp(mel[:, _TELEPHONE_MELS], dtype=np.float32).sum(axis=1))
+
+
+def live_frames(levels_db: np.ndarray) -> np.ndarray:
+    """Frames that are not digital silence, however much of it surrounds the sound."""
+    return levels_db > np.sort(levels_db)[-20:].min(initial=np.inf).clip(min=-95) - 75
+
+
+def loud_frames(levels_db: np.ndarray) -> np.ndarray:
+    """Frames that stand out of the background: a first guess at speech, for the labeller to refine."""
+    live = live_frames(levels_db)
+    if not live.any():
+        return live
+    floor, peak = np.percentile(levels_db[live], [5, 95])
+    return levels_db >= max(peak - 30, floor + 0.3 * (peak - floor))
+
+
+def normalised(mel: np.ndarray, mean: np.ndarray, top_hz: float) -> np.ndarray:
+    """A network's input: the channel (``mean``) removed, and the bands above ``top_hz`` blanked."""
+    scale = ((top_hz >= MELS_HZ) / 3).astype(np.float32)
+    return np.maximum(mel - mean.astype(np.float32), np.float32(-_DYNAMIC_RANGE)) * scale

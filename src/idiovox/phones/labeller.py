@@ -1,0 +1,79 @@
+"""Labels each 10 ms frame with a phone or a pause, by a small network."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from idiovox.dsp.network import run_in_blocks
+from idiovox.dsp.spectrogram import Spectrogram
+from idiovox.phones.inventory import CLASSES, UNIT_CLASS, UNITS
+from idiovox.phones.viterbi import STATES
+
+NO_UNIT = -1
+"""A pause or a sound that is not speech, in an array of indices into `UNITS`."""
+CLASS_OF_UNIT = np.array([*(CLASSES.index(UNIT_CLASS[unit]) for unit in UNITS), NO_UNIT])
+
+_UNIT_OF_STATE = np.append(NO_UNIT, np.arange(len(UNITS)).repeat(3))
+_STATES_TO_UNITS = np.eye(len(UNITS) + 1, dtype=np.float32)[_UNIT_OF_STATE + 1]
+_SAME_CLASS = np.roll(CLASS_OF_UNIT, 1)[:, None] == np.roll(CLASS_OF_UNIT, 1)
+_WITH_CLASS = (np.eye(len(UNITS) + 1) + 0.5 * _SAME_CLASS).astype(np.float32)
+_SHORTEST = 3  # frames
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """What the labeller made of a recording.
+
+    Attributes:
+        units: (frames,) indices into `UNITS`, or `NO_UNIT`.
+        counts: (STATES,) the frames that each state is expected to hold.
+        sums: (STATES, 64) the sum of those frames' normalised spectra.
+        agreement: With the user's labels, the share of their frames in which the network hears the same class.
+    """
+
+    units: np.ndarray
+    counts: np.ndarray
+    sums: np.ndarray
+    agreement: float | None = None
+
+
+def posteriors(spectrogram: Spectrogram, graph: bytes) -> Iterator[tuple[slice, np.ndarray]]:
+    """Blocks of frames with their (frames, STATES) probabilities."""
+    for frames, chances in run_in_blocks(graph, spectrogram.normalised, len(spectrogram.mel)):
+        chances[~spectrogram.live[frames]] = _UNIT_OF_STATE == NO_UNIT
+        yield frames, chances
+
+
+def label(spectrogram: Spectrogram, graph: bytes, given: np.ndarray | None = None) -> Labelling:
+    """Label every frame. With ``given`` units, the network only finds each one's onset, middle and offset."""
+    heard = np.empty(len(spectrogram.mel), np.int8)
+    counts, sums = np.zeros(STATES), np.zeros((STATES, spectrogram.mel.shape[1]))
+    for frames, chances in posteriors(spectrogram, graph):
+        # A unit also gains from its class, so that several likely vowels outvote one consonant.
+        votes = np.pad(chances @ _STATES_TO_UNITS @ _WITH_CLASS, ((1, 1), (0, 0)), "edge")
+        heard[frames] = (votes[:-2] + votes[1:-1] + votes[2:]).argmax(axis=1) - 1
+        if given is not None:
+            chances = (chances + 1e-9) * (given[frames, None] == _UNIT_OF_STATE)
+            chances /= chances.sum(axis=1, keepdims=True)
+        counts += chances.sum(axis=0)
+        sums += chances.T @ spectrogram.normalised(frames)
+    if given is None:
+        return Labelling(_without_blips(heard), counts, sums)
+    agreed = (CLASS_OF_UNIT[heard] == CLASS_OF_UNIT[given])[given != NO_UNIT]
+    return Labelling(given, counts, sums, float(agreed.mean()) if len(agreed) else None)
+
+
+def runs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The starts and ends of the runs of equal values."""
+    edges = np.flatnonzero(np.diff(values.astype(int), prepend=-2, append=-2))
+    return edges[:-1], edges[1:]
+
+
+def _without_blips(units: np.ndarray) -> np.ndarray:
+    """Give each frame of a run too short for a phone to the nearest run that is long enough."""
+    starts, ends = runs(units)
+    kept = np.flatnonzero(np.repeat(ends - starts >= _SHORTEST, ends - starts))
+    if not len(kept):
+        return np.full_like(units, NO_UNIT)
+    return units[kept[np.searchsorted((kept[:-1] + kept[1:]) / 2, np.arange(len(units)))]]

@@ -1,0 +1,1 @@
+"""Rebuilds the shipped system from a corpus: ``python -m training CORPUS WORK``."""

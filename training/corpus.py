@@ -1,0 +1,45 @@
+"""The training corpus in memory, and the speakers that the networks must never hear."""
+
+import hashlib
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from idiovox.dsp.features import RATE_HZ
+from idiovox.io.audio import read_samples
+from idiovox.recording import Entry
+
+# Speakers kept for calibration, by source corpus. Each has 14 s or more, and two sessions in LibriSpeech.
+HELD_OUT = {"librispeech": 28, "speechocean": 36, "an4": 24, "commonvoice": 90}
+
+
+def decoded(entries: list[Entry], work: Path) -> list[np.ndarray]:
+    """Each recording as 16-bit samples at 16 kHz, decoded once and mapped from ``work``."""
+    if not (work / "pcm_off.npy").exists():
+        clips = [(read_samples(e.recording, RATE_HZ).clip(-1, 1) * 32767).astype(np.int16) for e in entries]
+        np.save(work / "pcm.npy", np.concatenate(clips))
+        np.save(work / "pcm_off.npy", np.cumsum([0, *map(len, clips)]))
+    return np.split(np.load(work / "pcm.npy", mmap_mode="r"), np.load(work / "pcm_off.npy")[1:-1])
+
+
+def by_speaker(entries: list[Entry]) -> dict[str, list[int]]:
+    rows = defaultdict(list)
+    for row, entry in enumerate(entries):
+        rows[entry.speaker].append(row)
+    return rows
+
+
+def held_out(entries: list[Entry], clips: list[np.ndarray]) -> set[str]:
+    """Speakers for calibration and for choosing settings, drawn by the hash of their names."""
+    eligible = defaultdict(list)
+    for speaker, rows in by_speaker(entries).items():
+        source = entries[rows[0]].columns["corpus"]
+        long_enough = sum(len(clips[row]) for row in rows) >= 14 * RATE_HZ
+        if long_enough and (source != "librispeech" or len({entries[row].session for row in rows}) > 1):
+            eligible[source].append(speaker)
+    return {
+        speaker
+        for source, count in HELD_OUT.items()
+        for speaker in sorted(eligible[source], key=lambda s: hashlib.sha256(s.encode()).digest())[:count]
+    }

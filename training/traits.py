@@ -1,0 +1,93 @@
+"""Trains the network that describes a voice's traits, 25 times a second."""
+
+from pathlib import Path
+
+import numpy as np
+import scipy.ndimage
+import soxr
+import torch
+from torch import nn
+from torch.nn import functional
+
+from idiovox.dsp.features import RATE_HZ, level_db, log_mel_of, loud_frames
+
+from .augment import by_telephone, in_room, network_input, with_background
+from .loop import Residual, convolution, optimise
+
+SPEEDS = (0.84, 0.92, 1.0, 1.08, 1.17)  # each speed makes a new voice
+VERSIONS = (0.33, 0.25, 0.42)  # how often a chunk is clean, in another room, or by telephone
+SIZE = 192
+
+
+def _stage(inputs: int, outputs: int, size: int, stride: tuple[int, int]) -> nn.Sequential:
+    block = Residual(convolution(outputs, outputs, (3, 3)), nn.ReLU(True), convolution(outputs, outputs, (3, 3)))
+    return nn.Sequential(convolution(inputs, outputs, (size, size), stride), nn.ReLU(True), block)
+
+
+class Traits(nn.Module):
+    """Frame features whose mean and standard deviation map linearly to a voice's embedding."""
+
+    def __init__(self, voices: int) -> None:
+        super().__init__()
+        self.stages = nn.Sequential(_stage(1, 32, 5, (2, 2)), _stage(32, 64, 3, (2, 2)), _stage(64, 96, 3, (1, 2)))
+        self.pooled_norm = nn.BatchNorm1d(2 * 768, affine=False)
+        self.projection = nn.Linear(2 * 768, SIZE, bias=False)
+        self.voices = nn.Parameter(0.1 * torch.randn(voices, SIZE))
+
+    def forward(self, mel: torch.Tensor) -> torch.Tensor:
+        """(batch, frames, 64) to (batch, frames / 4, 768)."""
+        return self.stages(mel[:, None]).permute(0, 2, 3, 1).flatten(2)
+
+    def embedding(self, features: torch.Tensor) -> torch.Tensor:
+        mean = features.mean(1)
+        spread = (features.square().mean(1) - mean.square()).clamp(min=0).add(1e-4).sqrt()
+        pooled = self.pooled_norm(torch.cat([mean, spread], 1))
+        return self.projection(functional.dropout(pooled, 0.1, self.training))
+
+
+def spectrograms(speakers: list[list[np.ndarray]], work: Path) -> tuple[np.ndarray, np.ndarray]:
+    """Log-mel speech (frames, version, 64) of every speaker at every speed, and where each voice starts."""
+    if not (work / "voices.npy").exists():
+        rng, lengths = np.random.default_rng(0), []
+        with (work / "voices.f16").open("wb") as file:
+            for clips in speakers:
+                for speed in SPEEDS:
+                    lengths.append(0)
+                    for row in np.sort(rng.permutation(len(clips))[:16]):
+                        clean = soxr.resample(clips[row] / np.float32(32768), RATE_HZ * speed, RATE_HZ)
+                        mels = [log_mel_of(x) for x in (clean, in_room(clean, rng), by_telephone(clean, rng))]
+                        speech = scipy.ndimage.binary_dilation(loud_frames(level_db(mels[0])), iterations=4)
+                        np.stack(mels, axis=1)[speech].astype(np.float16).tofile(file)
+                        lengths[-1] += speech.sum()
+        np.save(work / "voices.npy", np.cumsum([0, *lengths]))
+    return np.memmap(work / "voices.f16", np.float16, "r").reshape(-1, 3, 64), np.load(work / "voices.npy")
+
+
+def train(speakers: list[list[np.ndarray]], work: Path, *, steps: int) -> Traits:
+    """Additive-margin training on random chunks of about two seconds."""
+    frames, starts = spectrograms(speakers, work)
+    lengths = np.diff(starts)
+    chance = np.minimum(lengths, 6000) ** 0.7
+    rng = np.random.default_rng(steps)
+    torch.manual_seed(0)
+    model = Traits(len(lengths))
+
+    def loss_at(done: float) -> torch.Tensor:
+        batch, length = (96, 128) if done < 0.25 else (64, 192) if done < 0.9 else (48, 288)
+        voices = rng.choice(len(lengths), batch, p=chance / chance.sum())
+        versions = rng.choice(3, batch, p=VERSIONS)
+        # Two pieces from anywhere in the voice's speech, so that no sentence can be learnt by heart.
+        offsets = (rng.integers(1 << 30, size=(batch, 2, 1)) + np.arange(length // 2)).reshape(batch, -1)
+        joined = rng.random((batch, 1)) < 0.5
+        offsets = np.where(joined, offsets[:, :1] + np.arange(length), offsets)
+        rows = starts[voices, None] + offsets % lengths[voices, None]
+        mel = with_background(frames[rows, versions[:, None]].astype(np.float32), rng, 0.3)
+        with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
+            features = model(network_input(mel, mel.mean(axis=1), versions == 2, rng))
+        cosines = functional.normalize(model.embedding(features.float())) @ functional.normalize(model.voices).T
+        target = torch.from_numpy(voices)
+        margins = torch.zeros_like(cosines).scatter_(1, target[:, None], 0.2 * min(1, done / 0.4))
+        return functional.cross_entropy(30 * (cosines - margins), target)
+
+    optimise(model, loss_at, steps=steps, checkpoint=work / "traits.pt", rate=3e-3, decay=0.1)
+    return model
