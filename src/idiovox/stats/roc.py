@@ -26,10 +26,14 @@ class Roc(NamedTuple):
         return float(np.interp(1, self.false_alarm + self.hit, self.false_alarm))
 
     def polynomial_auc(self, *, degree: int = 7) -> float:
-        """The area beneath a least-squares polynomial through the points, as the SDDD paper took it."""
-        degree = min(degree, len(np.unique(self.false_alarm)) - 1)
-        fitted, _ = Polynomial.fit(self.false_alarm, self.hit, degree, full=True)
-        return float(fitted.integ(lbnd=0)(1))
+        """The area beneath a least-squares polynomial, as the SDDD paper took it, held to 0 … 1.
+
+        The fit takes the highest hit rate at each false-alarm rate. Points along the curve at every
+        5% join them, since a polynomial would swing freely through the gaps of a small sample.
+        """
+        rates = np.union1d(self.false_alarm, np.linspace(0, 1, 21))
+        fitted = Polynomial.fit(rates, np.interp(rates, self.false_alarm, self.hit), degree)
+        return float(np.clip(fitted.integ(lbnd=0)(1), 0, 1))
 
 
 class RankedTrials:

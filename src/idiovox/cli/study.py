@@ -1,0 +1,115 @@
+"""``idiovox study``: the experiments of the two papers, on any corpus."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
+
+if TYPE_CHECKING:
+    from idiovox.report.study_files import Study
+
+command = typer.Typer(help="Run a published experiment on your own corpus.", no_args_is_help=True)
+
+
+class FigureFormat(StrEnum):
+    svg = "svg"
+    pdf = "pdf"
+    png = "png"
+
+
+Corpus = Annotated[Path, typer.Argument(help="A manifest, or a folder laid out as speaker/session/audio.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the tables.")]
+Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="DIR", file_okay=False, help="Write JSON, CSV and figures here."),
+]
+Figures = Annotated[FigureFormat, typer.Option(help="The format of the figures.")]
+Trials = Annotated[bool, typer.Option(help="Write the large table of every pair or test.")]
+
+
+def _any_of(name: str, choices: str) -> typer.models.OptionInfo:
+    return typer.Option(name, metavar="NAME", help=f"{choices}. Repeat it for several; all by default.")
+
+
+@command.command()
+def languages(
+    corpus: Corpus,
+    by: Annotated[str, typer.Option(metavar="COLUMN", help="Compare across this column.")] = "language",
+    band: Annotated[
+        tuple[float, float] | None, typer.Option(metavar="LOW HIGH", help="Compare this band only, in Hz.")
+    ] = None,
+    speech_only: Annotated[bool, typer.Option("--speech-only", help="Leave out the pauses.")] = False,
+    pitch_corrected: Annotated[
+        bool, typer.Option("--pitch-corrected", help="Take the envelope of voiced speech.")
+    ] = False,
+    as_json: AsJson = False,
+    output: Output = None,
+    figures: Figures = FigureFormat.svg,
+    trials: Trials = True,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    cache: Cache = None,
+) -> None:
+    """Long-term spectra within and across languages (Harmegnies, Landercy and Bruyninckx)."""
+    from idiovox.studies.languages import study_languages
+
+    _prepare(output)
+    run = make_run(jobs, scheduler, cache)
+    study = study_languages(
+        corpus, by=by, band_hz=band, speech_only=speech_only, pitch_corrected=pitch_corrected, run=run
+    )
+    _show(study, as_json, output, figures, trials)
+
+
+@command.command()
+def phonemes(
+    corpus: Corpus,
+    spectra: Annotated[
+        list[str] | None, _any_of("--spectrum", "fft, lpc14, lpc21, or lpc of any order")
+    ] = None,
+    scales: Annotated[list[str] | None, _any_of("--scale", "mel24 or linear128")] = None,
+    contexts: Annotated[list[str] | None, _any_of("--context", "triplet, past, next or none")] = None,
+    matchings: Annotated[list[str] | None, _any_of("--matching", "explicit or blind")] = None,
+    distance: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="comp, level, unadjusted, formants, peaks, worst or threshold."),
+    ] = "comp",
+    margin: Annotated[float, typer.Option(metavar="PERCENT", help="The safety margin.")] = 95,
+    as_json: AsJson = False,
+    output: Output = None,
+    figures: Figures = FigureFormat.svg,
+    trials: Trials = True,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    cache: Cache = None,
+) -> None:
+    """Inter- and intra-speaker variability of each phone (Bonastre and Méloni)."""
+    from idiovox.studies.phonemes import study_phonemes
+
+    _prepare(output)
+    given = {"spectra": spectra, "scales": scales, "contexts": contexts, "matchings": matchings}
+    chosen: dict = {name: values for name, values in given.items() if values}
+    run = make_run(jobs, scheduler, cache)
+    study = study_phonemes(corpus, **chosen, distance=distance, margin_pct=margin, run=run)
+    _show(study, as_json, output, figures, trials)
+
+
+def _prepare(output: Path | None) -> None:
+    """Find a folder that cannot be made before the long work."""
+    if output:
+        output.mkdir(parents=True, exist_ok=True)
+
+
+def _show(study: "Study", as_json: bool, output: Path | None, figures: str, trials: bool) -> None:
+    from idiovox.report.study_files import study_json, study_tables, write_study
+    from idiovox.report.table import print_tables
+
+    if output:
+        write_study(study, output, figure_format=figures, trials=trials)
+    if as_json:
+        print(study_json(study))
+    else:
+        print_tables(*study_tables(study), study.cautions)

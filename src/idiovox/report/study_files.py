@@ -1,0 +1,116 @@
+"""A finished study as JSON, as tables, or as a folder of JSON, tidy CSV and figures."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from idiovox.errors import InputError
+from idiovox.io.atomic import replacing
+from idiovox.io.tables import write_csv
+from idiovox.recording import StrPath
+from idiovox.report.language_tables import language_heading, language_tables
+from idiovox.report.phoneme_tables import phoneme_heading, phoneme_tables
+from idiovox.report.table import Table
+from idiovox.stats.pairs import INDICES, pair_blocks
+from idiovox.studies.languages import LanguageStudy, Spectra
+from idiovox.studies.phonemes import Method, PhonemeStudy
+
+Study = LanguageStudy | PhonemeStudy
+FIGURE_FORMATS = ("svg", "pdf", "png")
+
+_PAIR_HEADER = (
+    "recording_a recording_b speaker_a speaker_b language_a language_b same_speaker sddd_db r euclidean_db"
+)
+_TEST_HEADER = "token speaker phone class intra_db nearest_inter_db mean_inter_db rivals identified"
+
+
+def study_json(study: Study) -> str:
+    return json.dumps(study.to_dict(), ensure_ascii=False, allow_nan=False, indent=1)
+
+
+def study_tables(study: Study) -> tuple[str, list[Table]]:
+    """The heading and the tables of either study."""
+    if isinstance(study, LanguageStudy):
+        return language_heading(study), language_tables(study)
+    return phoneme_heading(study), phoneme_tables(study)
+
+
+def write_study(study: Study, folder: StrPath, *, figure_format: str = "svg", trials: bool = True) -> None:
+    """Write the study's files into the folder, which is made if need be.
+
+    Without ``trials``, the one large table is left out: ``pairs.csv`` or ``tests.csv``.
+    """
+    from idiovox.report.language_figures import LANGUAGE_FIGURES
+    from idiovox.report.phoneme_figures import PHONEME_FIGURES
+    from idiovox.report.style import new_figure, save_figure
+
+    if figure_format not in FIGURE_FORMATS:
+        raise InputError(
+            f"There is no figure format '{figure_format}'. Choose from {', '.join(FIGURE_FORMATS)}."
+        )
+    folder, summary = Path(folder), study.to_dict()
+    with replacing(folder / "study.json") as temporary:
+        temporary.write_text(study_json(study) + "\n", encoding="utf-8")
+    figures: Mapping[str, Any] = LANGUAGE_FIGURES if isinstance(study, LanguageStudy) else PHONEME_FIGURES
+    for name, (plot, size_in) in figures.items():
+        figure = new_figure(size_in)
+        plot(study, ax=figure.add_subplot())
+        save_figure(figure, folder / f"{name}.{figure_format}")
+    if isinstance(study, LanguageStudy):
+        data = study.spectra
+        _write_records(folder / "conditions.csv", summary["conditions"] + summary["classical"])
+        _write_records(folder / "bands.csv", summary["bands"])
+        header = ["recording", "speaker", "language", *(f"db_{line_hz:g}" for line_hz in data.lines_hz)]
+        rows = zip(data.names, data.speakers, data.languages, data.levels_db.round(4), strict=True)
+        write_csv(folder / "spectra.csv", header, ([*labels, *levels.tolist()] for *labels, levels in rows))
+        if trials:
+            write_csv(folder / "pairs.csv", _PAIR_HEADER.split(), _pairs(data))
+    else:
+        _write_records(folder / "rows.csv", summary["rows"])
+        header = ["token", "recording", "speaker", "start", "end", "phone", "class", "past", "next"]
+        write_csv(folder / "tokens.csv", header, _tokens(study))
+        if trials:
+            write_csv(folder / "tests.csv", [*Method._fields, *_TEST_HEADER.split()], _tests(study))
+
+
+def _write_records(path: Path, records: list[dict[str, Any]]) -> None:
+    flat = [dict(_flattened(record)) for record in records]
+    write_csv(path, list(flat[0]), (list(record.values()) for record in flat))
+
+
+def _flattened(record: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from ((f"{key}_{name}", part) for name, part in value.items())
+        elif key == "languages":
+            yield from zip(("language_a", "language_b"), value, strict=True)
+        elif key.endswith("_interval"):
+            yield from zip((f"{key}_low", f"{key}_high"), value or (None, None), strict=True)
+        else:
+            yield key, value
+
+
+def _pairs(data: Spectra) -> Iterator[tuple[Any, ...]]:
+    labels = list(zip(data.names, data.speakers, data.languages, strict=True))
+    blocks = zip(*(pair_blocks(data.levels_db, index=index) for index in INDICES), strict=True)
+    for row, ((name, speaker, language), block) in enumerate(zip(labels, blocks, strict=True)):
+        for other, values in zip(labels[row + 1 :], np.array(block, float).round(6).T.tolist(), strict=True):
+            yield name, other[0], speaker, other[1], language, other[2], int(speaker == other[1]), *values
+
+
+def _tokens(study: PhonemeStudy) -> Iterator[tuple[Any, ...]]:
+    for number, t in enumerate(study.tokens, 1):
+        times_s = round(t.phone.start, 6), round(t.phone.end, 6)
+        yield number, t.recording, t.speaker, *times_s, t.phone.ipa, t.phone.phone_class, t.past, t.next
+
+
+def _tests(study: PhonemeStudy) -> Iterator[tuple[Any, ...]]:
+    for method, found in study.outcomes.items():
+        distances = np.column_stack([found.intra, found.nearest_inter, found.mean_inter]).round(4).tolist()
+        counts = np.column_stack([found.rivals, found.intra < found.nearest_inter]).tolist()
+        for number, measures, tallies in zip(found.token.tolist(), distances, counts, strict=True):
+            t = study.tokens[number]
+            yield *method, number + 1, t.speaker, t.phone.ipa, t.phone.phone_class, *measures, *tallies

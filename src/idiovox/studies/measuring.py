@@ -1,0 +1,91 @@
+"""What both studies do with a corpus before their own work."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from idiovox.errors import InputError
+from idiovox.recording import Entry
+from idiovox.system.parallel import Run, map_recordings
+
+_LISTED = 5
+_PASSBAND = 0.45  # of the sample rate; resampling filters fall off above it
+
+
+class Measurement(Protocol):
+    @property
+    def cautions(self) -> tuple[str, ...]: ...
+
+
+Result = TypeVar("Result", bound=Measurement)
+
+
+def measured(
+    function: Callable[[Entry], Result],
+    entries: Sequence[Entry],
+    cautions: list[str],
+    *,
+    run: Run | None,
+    label: str,
+) -> Iterator[tuple[Entry, Result]]:
+    """Each entry that can be measured, with its result. Doubts and failures are added to ``cautions``."""
+    failures, speakers = [], set()
+    doubts: dict[str, list[str]] = {}
+    results = map_recordings(function, entries, run=run, label=label)
+    for entry, result in zip(entries, results, strict=True):
+        if isinstance(result, InputError):
+            name = str(entry.recording)
+            failures.append(str(result) if name in str(result) else f"{name}: {result}")
+            continue
+        for caution in result.cautions:
+            doubts.setdefault(caution, []).append(str(entry.recording))
+        speakers.add(entry.speaker)
+        yield entry, result
+    if failures and len(speakers) < 2:
+        raise InputError("\n".join(["Too few recordings can be measured for a study.", *failures]))
+    cautions += [f"Left out: {failure}" for failure in failures]
+    cautions += [
+        doubt if files[0] in doubt else f"{listed(files)}: {doubt}" for doubt, files in doubts.items()
+    ]
+
+
+def shared_top_hz(rates_hz: Mapping[Entry, float], wanted_hz: float, cautions: list[str]) -> float:
+    """The top of the wanted band, lowered with a caution if a recording's sample rate cannot hold it."""
+    lowest = min(rates_hz, key=rates_hz.__getitem__)
+    if rates_hz[lowest] >= 2 * wanted_hz:
+        return wanted_hz
+    top_hz = _PASSBAND * rates_hz[lowest]
+    cautions.append(
+        f"{lowest.recording} is sampled at {rates_hz[lowest]:g} Hz, so all spectra are compared below "
+        f"{top_hz:g} Hz only."
+    )
+    return top_hz
+
+
+def entry_name(entry: Entry) -> str:
+    """The path as the manifest has it, with the channel and the times if only a part is used."""
+    recording = entry.recording
+    parts = [f"channel {recording.channel}"] if recording.channel else []
+    parts += [f"{start:.10g}-{end:.10g} s" for start, end in recording.spans]
+    return (entry.columns.get("path") or str(recording)) + (f" ({listed(parts)})" if parts else "")
+
+
+def numbered(labels: Iterable[str]) -> tuple[tuple[str, ...], np.ndarray]:
+    """The distinct labels in order of first appearance, and each label's place among them."""
+    places: dict[str, int] = {}
+    numbers = np.array([places.setdefault(label, len(places)) for label in labels], int)
+    return tuple(places), numbers
+
+
+def need_two_speakers(speakers: Iterable[str]) -> None:
+    if len(names := set(speakers)) < 2:
+        found = f"only one speaker, {names.pop()}" if names else "no speaker"
+        raise InputError(
+            f"The corpus has {found}. A study compares speakers: add recordings of a second one."
+        )
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few names, and how many more there are."""
+    return ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")

@@ -1,0 +1,121 @@
+"""The phone tokens of a corpus, each with its neighbours and its spectra."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from idiovox.dsp.token_spectra import FRAME, RATE_HZ, channels, frame_spectra, token_frames
+from idiovox.errors import InputError
+from idiovox.intervals import Phone
+from idiovox.io.audio import AudioReader
+from idiovox.recording import Entry
+from idiovox.studies.measuring import entry_name, measured, need_two_speakers, numbered, shared_top_hz
+from idiovox.system.parallel import Run
+
+PAUSE = "#"
+MAX_TOKENS = 1_000_000
+MAX_PAIRS = 100_000_000  # tokens × speakers
+
+_PAUSE_S = 0.03  # a longer gap between two phones is a pause
+_BATCH = 2000  # frames in one transform
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """One phone. ``past`` and ``next`` are its neighbours in IPA, or `PAUSE`."""
+
+    recording: str
+    speaker: str
+    phone: Phone
+    past: str
+    next: str
+
+
+@dataclass(frozen=True, eq=False)
+class TokenSet:
+    """Tokens in the corpus's order.
+
+    Attributes:
+        levels_db: Their spectra, (tokens, channels), under each (spectrum, scale).
+        centres_hz: The channels of each scale.
+        sources: How many recordings took their phones from "labels", "text" or the "labeller".
+    """
+
+    tokens: tuple[Token, ...]
+    levels_db: Mapping[tuple[str, str], np.ndarray]
+    centres_hz: Mapping[str, np.ndarray]
+    sources: Mapping[str, int]
+    cautions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class _Measured:
+    phones: tuple[Phone, ...]
+    levels_db: dict[tuple[str, str], np.ndarray]
+    source: str
+    rate_hz: float
+    cautions: tuple[str, ...]
+
+
+def collect_tokens(
+    entries: Sequence[Entry], *, spectra: Sequence[str], scales: Sequence[str], run: Run | None = None
+) -> TokenSet:
+    """Find and measure the tokens of every recording. Tokens of digital silence are left out."""
+    need_two_speakers(entry.speaker for entry in entries)
+    speakers = len({entry.speaker for entry in entries})
+    cautions, tokens, found = list[str](), list[Token](), dict[Entry, _Measured]()
+    measure = partial(_measure, spectra=tuple(spectra), scales=tuple(scales))
+    for entry, result in measured(measure, entries, cautions, run=run, label="Tokens"):
+        found[entry] = result
+        tokens += _in_context(entry, result.phones)
+        if len(tokens) > min(MAX_TOKENS, MAX_PAIRS // speakers):
+            raise InputError(
+                f"With {speakers:,} speakers, a study takes up to {min(MAX_TOKENS, MAX_PAIRS // speakers):,} "
+                f"tokens, and the corpus passes that at {entry.recording}. Choose a part of it."
+            )
+    top_hz = shared_top_hz({entry: result.rate_hz for entry, result in found.items()}, RATE_HZ / 2, cautions)
+    centres_hz = {scale: channels(scale)[0][channels(scale)[0] < top_hz] for scale in scales}
+    levels_db = {
+        (spectrum, scale): np.vstack([r.levels_db.pop((spectrum, scale)) for r in found.values()])
+        for spectrum in spectra
+        for scale in scales
+    }
+    heard = ~np.isnan(levels_db[spectra[0], scales[0]][:, 0])
+    if not heard.all():
+        cautions.append(f"{np.count_nonzero(~heard)} tokens lie in digital silence and are left out.")
+    for key, levels in levels_db.items():
+        levels_db[key] = levels[heard, : len(centres_hz[key[1]])]
+    names, numbers = numbered(result.source for result in found.values())
+    sources = dict(zip(names, np.bincount(numbers).tolist(), strict=True))
+    kept = tuple(token for token, is_heard in zip(tokens, heard, strict=True) if is_heard)
+    return TokenSet(kept, levels_db, centres_hz, sources, tuple(cautions))
+
+
+def _measure(entry: Entry, *, spectra: tuple[str, ...], scales: tuple[str, ...]) -> _Measured:
+    from idiovox.system.phones import find_phones
+
+    found = find_phones(entry)
+    if not found.phones:
+        raise InputError(f"{entry.recording} has no phones. Check its labels, or take it out of the corpus.")
+    middles_s = np.array([(phone.start + phone.end) / 2 for phone in found.phones])
+    start_s = max(0, int(middles_s.min() - FRAME / RATE_HZ))
+    span = (start_s, max(phone.end for phone in found.phones))
+    reader = AudioReader(replace(entry.recording, spans=(span,), turns=None, speaker=None))
+    frames = token_frames(reader.blocks(RATE_HZ), middles_s - start_s)
+    batches = [
+        frame_spectra(frames[at : at + _BATCH], spectra=spectra, scales=scales)
+        for at in range(0, len(frames), _BATCH)
+    ]
+    levels_db = {key: np.vstack([batch[key] for batch in batches]) for key in batches[0]}
+    cautions = tuple(dict.fromkeys([*found.cautions, *reader.facts.cautions]))
+    return _Measured(tuple(found.phones), levels_db, found.source, reader.facts.rate_hz, cautions)
+
+
+def _in_context(entry: Entry, phones: Sequence[Phone]) -> Iterator[Token]:
+    name = entry_name(entry)
+    for before, phone, after in zip([None, *phones[:-1]], phones, [*phones[1:], None], strict=True):
+        past = before.ipa if before and phone.start - before.end <= _PAUSE_S else PAUSE
+        following = after.ipa if after and after.start - phone.end <= _PAUSE_S else PAUSE
+        yield Token(name, entry.speaker, phone, past, following)
