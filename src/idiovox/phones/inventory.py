@@ -35,7 +35,7 @@ _NEAREST = {unit: unit for unit in UNITS} | {
     sound: unit for unit, sounds in _NEIGHBOURS.items() for sound in sounds.split()
 }
 _NO_NEIGHBOUR = re.compile("[ʔʡ]|[kɡŋqɢɴ]?[ʘǀǃǂǁ][xχhʔ]?")  # glottal stops and clicks
-_NASALISED = {"ɛ̃": "e ɛ æ ø œ ə", "ɑ̃": "a ɑ ʌ", "ɔ̃": "o ɔ"}
+_NASALISED = {"ɛ̃": "e ɛ æ ø œ ə", "ɑ̃": "a ɑ ʌ", "ɔ̃": "o ɔ", "n": "r"}
 _GLIDES = {"j": "i ɪ y", "w": "u ʊ"}
 _DIPHTHONGS = {  # unit: (where it starts, where it ends)
     "eɪ": ("e ɛ æ", "i ɪ j"),

@@ -1,19 +1,21 @@
 """One speaker's turns, from a file that has a tier for each speaker or speakers' names as labels."""
 
+import math
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 from idiovox.errors import InputError
 from idiovox.intervals import Interval
 from idiovox.io.labels.formats import read_labels
 from idiovox.io.labels.tiers import FileTier, check_forward, folded, holds_phones, labelled
+from idiovox.io.timeline import Spans, merged, overlap
 from idiovox.recording import StrPath
 
-Span = tuple[float, float]
 _TURN_TIER = re.compile(r"speakers?|turns?|spk|talkers?|locuteurs?|sprekers?|sprecher", re.I)
 
 
-def read_turns(path: StrPath, speaker: str | None, *, audio_name: str | None = None) -> tuple[Span, ...]:
+def read_turns(path: StrPath, speaker: str | None, *, audio_name: str | None = None) -> Spans:
     """The (start, end) seconds in which the speaker talks, in order, less where another is marked too.
 
     Args:
@@ -34,8 +36,10 @@ def read_turns(path: StrPath, speaker: str | None, *, audio_name: str | None = N
         raise InputError(f"{path} has no turns of {speaker!r}. Give --speaker one of: {listed}.")
     for tier in tiers:
         check_forward(tier, path)
-    if spans := _without(_merged(own), _merged(others)):
-        return tuple(spans)
+    edges = [0.0, *chain(*merged((item.start, item.end) for item in others)), math.inf]
+    alone = tuple(zip(edges[::2], edges[1::2], strict=True))
+    if spans := overlap(merged((item.start, item.end) for item in own), alone):
+        return spans
     raise InputError(f"{path}: every turn of {speaker!r} overlaps another's. Mark where they talk alone.")
 
 
@@ -92,27 +96,3 @@ def _by_label(
         )
     items = [item for tier in found for item in labelled(tier)]
     return [i for i in items if _who(i) in names], [i for i in items if _who(i) not in names]
-
-
-def _merged(intervals: list[Interval]) -> list[Span]:
-    spans: list[Span] = []
-    for start, end in sorted((max(item.start, 0.0), item.end) for item in intervals if item.end > 0):
-        if spans and start <= spans[-1][1]:
-            spans[-1] = spans[-1][0], max(end, spans[-1][1])
-        else:
-            spans.append((start, end))
-    return spans
-
-
-def _without(spans: list[Span], holes: list[Span]) -> list[Span]:
-    """Both lists are in order and without overlaps."""
-    kept, holes = [], holes[::-1]
-    for start, end in spans:
-        while holes and holes[-1][0] < end:
-            kept.append((start, holes[-1][0]))
-            start = max(start, holes[-1][1])
-            if holes[-1][1] > end:
-                break
-            holes.pop()
-        kept.append((start, end))
-    return [(start, end) for start, end in kept if end > start]

@@ -1,0 +1,154 @@
+"""The phones of a user's own label file."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from idiovox.errors import InputError
+from idiovox.intervals import Interval, Phone
+from idiovox.io.labels import FileTier, holds_phones, read_labels
+from idiovox.io.labels.tiers import bare_symbol, check_forward, folded, labelled, named_as_phones
+from idiovox.phones.alphabets import ALPHABETS, alphabet_named, is_noise, is_release, to_ipa
+from idiovox.phones.inventory import phone_class
+from idiovox.recording import Recording
+
+_MOST_UNKNOWN = 0.1  # of the tokens; with more, the alphabet itself is in doubt
+_ROUNDING_S = 0.011  # tools round times to a frame of 10 ms
+_OVERHANG_S = 0.05
+_LENGTH_DOUBT_S = 0.1
+
+
+def read_phones(
+    recording: Recording, *, duration_s: float, rate_hz: float
+) -> tuple[tuple[Phone, ...], tuple[str, ...]]:
+    """The phones of ``recording.labels`` in order and in file time, and cautions about their reading.
+
+    Args:
+        duration_s: The length of the whole audio file, which the labels must fit.
+        rate_hz: The file's own sample rate, for labels that count in samples.
+    """
+    if recording.labels is None:
+        raise InputError(f"{recording} has no label file. Give one with --labels.")
+    path = Path(recording.labels)
+    tiers = read_labels(path, rate_hz=rate_hz, audio_name=recording.path.stem if recording.path else None)
+    tier = _named_tier(tiers, recording.tier, path) if recording.tier else _phone_tier(tiers, recording, path)
+    check_forward(tier, path)
+    items = sorted(labelled(tier), key=lambda item: item.start)
+    symbols = {label: bare_symbol(label) for label in {item.label for item in items}}
+    symbols = {label: symbol for label, symbol in symbols.items() if not is_noise(symbol)}
+    items = [item for item in items if item.label in symbols]
+    if not items:
+        raise InputError(f"{path} has only pauses and noises in its tier. Give labels that mark phones.")
+    counts = Counter(symbols[item.label] for item in items)
+    ipa, unknown = _translate(counts, recording.alphabet, path)
+    doubts = [*tier.cautions, *unknown, *_check_fit(tier, items, duration_s, path)]
+    classes = {symbol: phone_class(sound) for symbol, sound in ipa.items()}
+
+    phones: list[Phone] = []
+    reached, previous = 0.0, ""
+    for item in items:
+        symbol, start, end = symbols[item.label], max(item.start, reached), min(item.end, duration_s)
+        if item.start < reached - _ROUNDING_S:
+            raise InputError(
+                f"{path}: {symbol!r} at {item.start:g} s overlaps the phone before it. "
+                "Correct the times, or keep each speaker's phones on a tier of their own."
+            )
+        if end <= start:
+            continue
+        if symbol in ipa:
+            if previous in ipa and start - reached < _ROUNDING_S and is_release(previous, symbol):
+                start = phones.pop().start
+            phones.append(Phone(start, end, ipa[symbol], classes[symbol]))
+        reached, previous = end, symbol
+    return tuple(phones), tuple(f"{path.name}: {doubt}." for doubt in doubts)
+
+
+def _named_tier(tiers: list[FileTier], name: str, path: Path) -> FileTier:
+    found = (
+        [tier for tier in tiers if tier.name == name]
+        or [tier for tier in tiers if folded(tier.name) == folded(name)]
+        or [tier for position, tier in enumerate(tiers, 1) if str(position) == name.strip()]
+        or [tier for tier in tiers if not tier.name and len(tiers) == 1]
+    )
+    found = [tier for tier in found if labelled(tier)] or found[:1]
+    if len(found) != 1:
+        raise _ask_for_tier(
+            path, f"has {'several tiers' if found else 'no tier'} named {name!r}", tiers, tiers
+        )
+    return found[0]
+
+
+def _phone_tier(tiers: list[FileTier], recording: Recording, path: Path) -> FileTier:
+    found = [tier for tier in tiers if holds_phones(tier)]
+    if recording.speaker and any(tier.speaker for tier in found):
+        own = [tier for tier in found if folded(tier.speaker or "") == folded(recording.speaker)]
+        if not own:
+            raise _ask_for_tier(path, f"has no phone tier of {recording.speaker!r}", tiers, found)
+        found = own
+    if len({tier.speaker for tier in found if tier.speaker}) <= 1:
+        found = [tier for tier in found if named_as_phones(tier)] or found
+        found = [tier for tier in found if not re.search("seg", tier.name, re.IGNORECASE)] or found
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise _ask_for_tier(path, "has several tiers of phones", tiers, found)
+    if len(tiers) == 1 and recording.alphabet:
+        return tiers[0]
+    if len(tiers) == 1 and not tiers[0].name:
+        raise InputError(
+            f"{path} seems to hold words or speakers' turns, and no phones. Give a file of phone labels; "
+            "if these are phones, name their --alphabet."
+        )
+    raise _ask_for_tier(path, "has no tier that looks like phones", tiers, tiers)
+
+
+def _ask_for_tier(path: Path, cause: str, tiers: list[FileTier], candidates: list[FileTier]) -> InputError:
+    listed = [f"{at} {tier.name!r}" for at, tier in enumerate(tiers, 1) if tier in candidates]
+    return InputError(f"{path} {cause}. Give --tier a name or a number: {', '.join(listed[:30]) or 'none'}.")
+
+
+def _translate(counts: Counter[str], alphabet: str | None, path: Path) -> tuple[dict[str, str], list[str]]:
+    """Each known symbol's IPA in the alphabet that knows the most tokens, and a note on the rest."""
+    readings = {
+        name: {symbol: ipa for symbol in counts if (ipa := to_ipa(symbol, name))}
+        for name in ([alphabet_named(alphabet)] if alphabet else ALPHABETS)
+    }
+    known = {name: sum(counts[symbol] for symbol in reading) for name, reading in readings.items()}
+    best = [name for name in readings if known[name] == max(known.values())]
+    if "timit" in best and path.suffix.lower() == ".phn":
+        best = ["timit"]
+    reading, n_unknown = readings[best[0]], counts.total() - known[best[0]]
+    unknown = [symbol for symbol, _ in counts.most_common() if symbol not in reading]
+    listed = ", ".join(repr(symbol[:20]) for symbol in unknown[:15]) + (" and others" * (len(unknown) > 15))
+    if n_unknown > _MOST_UNKNOWN * counts.total():
+        raise InputError(
+            f"{path} has symbols that are not phones in {best[0] if alphabet or reading else 'any alphabet'}: "
+            f"{listed}. Correct them, or give --tier or --alphabet ({', '.join(ALPHABETS)})."
+        )
+    if differing := [symbol for symbol in counts if len({readings[name].get(symbol) for name in best}) > 1]:
+        meanings = ", ".join(f"{readings[name].get(differing[0], 'unknown')} in {name}" for name in best)
+        raise InputError(
+            f"{path} fits several alphabets: {differing[0]!r} is {meanings}. Name one with --alphabet."
+        )
+    return reading, [f"{n_unknown} labels are unknown in {best[0]} and were left out: {listed}"] * bool(
+        unknown
+    )
+
+
+def _check_fit(tier: FileTier, items: list[Interval], duration_s: float, path: Path) -> list[str]:
+    """Refuse labels that were made for audio of another length, and note a lesser difference."""
+    start, end = items[0].start, max(item.end for item in items)
+    outside = start < -_ROUNDING_S or end > duration_s + _OVERHANG_S
+    declared_s = tier.audio_s or duration_s
+    # An exporter that knows no audio ends the file at its last label, so only a final pause proves an end.
+    proven = declared_s > duration_s or declared_s > end + _ROUNDING_S
+    difference_s = abs(declared_s - duration_s)
+    if outside or (proven and difference_s > max(0.5, 0.01 * duration_s)):
+        raise InputError(
+            f"{path} does not fit the audio: its labels run from {min(start, 0):g} to "
+            f"{max(end, tier.audio_s or 0):g} s and the audio lasts {duration_s:.3f} s. "
+            "Give the labels that were made for this file, at its sample rate."
+        )
+    if difference_s > _LENGTH_DOUBT_S:
+        return [f"the labels are for {declared_s:g} s of audio and the file lasts {duration_s:.2f} s"]
+    return []
