@@ -30,12 +30,12 @@ CODECS = {
     "alaw": _Codec("pcm_alaw", 8000),
     "g726": _Codec("g726", 8000, (16, 32, 40)),
     "g722": _Codec("g722", 16000, delay=22),
-    "g723": _Codec("g723_1", 8000, container="g723_1", delay=60),
+    "g723": _Codec("g723_1", 8000, (6.3, 6.3, 6.3), "g723_1", delay=60),
     "opus": _Codec("libopus", 16000, (6, 16, 128), "ogg"),
     "mp3": _Codec("libmp3lame", 16000, (8, 32, 160), "mp3"),
     "aac": _Codec("aac", 16000, (8, 32, 96), "mp4"),
 }
-_LINE_CODECS = (("mulaw", None), ("alaw", None), ("g726", 16), ("g726", 24), ("g726", 32))
+_LINE_CODECS = (("mulaw", None), ("alaw", None), ("g726", 16), ("g726", 32))
 _UNAVAILABLE = ("gsm", "amr", "amrnb", "amrwb", "g729", "evs", "ilbc", "speex")
 _FORMS = f"telephone, handset, noise:SNR_DB, reverb:SECONDS, or a codec ({', '.join(CODECS)}) as in opus:12k"
 

@@ -1,20 +1,40 @@
-"""The selected part of a recording as a stream of mono blocks."""
+"""The selected part of a recording, as a stream of mono blocks."""
 
 import hashlib
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
-import av
 import numpy as np
 import soxr
 
 from idiovox.errors import InputError
-from idiovox.io.timeline import Timeline, merged, overlap
+from idiovox.io.sound import MAX_DURATION_S, ArraySound, Chunks, Ranges, Sound, in_blocks
+from idiovox.io.stereo import choose_channel
+from idiovox.io.timeline import Spans, Timeline, merged, overlap
+from idiovox.io.wav import WavSound, wav_layout
 from idiovox.recording import Recording, RecordingLike, as_recording
+
+BLOCK_S = 20
+
+_KEPT_BYTES = 2**26  # stereo up to this size is decoded once, and longer stereo twice
+_LARGEST_SAMPLE = 2.0**32
 
 
 @dataclass(frozen=True)
 class AudioFacts:
+    """What reading a recording showed.
+
+    Attributes:
+        duration_s: Of the whole file, as decoded.
+        selected_s: Of the spans and turns that were read.
+        rate_hz: The file's own sample rate.
+        channels: How many the file has.
+        clipped_pct: Selected samples that lie on a flattened peak.
+        channel: The one that was used, counted from 1.
+    """
+
     duration_s: float
     selected_s: float
     rate_hz: float
@@ -22,51 +42,212 @@ class AudioFacts:
     codec: str
     clipped_pct: float
     cautions: tuple[str, ...]
+    channel: int = 1
 
 
 class AudioReader:
+    """Reads a recording in bounded memory. ``facts`` and ``timeline`` are set once `blocks` has ended."""
+
     facts: AudioFacts
     timeline: Timeline
 
-    def __init__(self, recording: Recording) -> None:
-        self.recording = recording
+    def __init__(self, recording: RecordingLike) -> None:
+        self.recording = as_recording(recording)
 
     def blocks(self, rate_hz: float | None = None) -> Iterator[np.ndarray]:
-        r = self.recording
-        if isinstance(r.source, np.ndarray):
-            x, rate, codec = r.source.reshape(len(r.source), -1).T.astype(np.float32), r.rate_hz or 0, "array"
-        else:
-            try:
-                with open(r.source, "rb") as file, av.open(file, "r") as container:
-                    stream = container.streams.audio[0]
-                    convert = av.AudioResampler(format="fltp")
-                    x = np.hstack(
-                        [g.to_ndarray() for f in container.decode(stream) for g in convert.resample(f)]
-                    )
-                    rate, codec = stream.rate, stream.codec_context.name
-            except (av.FFmpegError, OSError, IndexError, ValueError) as error:
-                raise InputError(f"{r}: cannot be read as audio ({error}).") from error
-        duration = x.shape[1] / rate
-        spans = ((0.0, duration),)
-        if r.spans:
-            spans = overlap(spans, merged(r.spans))
-        mono = x[r.channel - 1] if r.channel else x.mean(0)
-        mono = np.concatenate([mono[round(a * rate) : round(b * rate)] for a, b in spans])
-        self.timeline = Timeline(spans)
-        self.facts = AudioFacts(duration, len(mono) / rate, rate, len(x), codec, 0.0, ())
-        rate_hz = rate_hz or rate
-        mono = soxr.resample(mono - mono.mean(), rate, rate_hz)
-        for start in range(0, len(mono), int(20 * rate_hz)):
-            yield mono[start : start + int(20 * rate_hz)]
+        """The selected channel and times, joined end to end, without DC offset.
+
+        Args:
+            rate_hz: The rate to resample to; the file's own if None.
+
+        Yields:
+            Float32 arrays (n,) of 20 s each. The last holds 10 to 30 s, or all of a shorter selection.
+        """
+        sound = open_sound(self.recording)
+        blocks = in_blocks(self._mono(sound), round(BLOCK_S * sound.rate_hz))
+        blocks = (_without_offset(block, sound.rate_hz) for block in blocks)
+        if rate_hz and rate_hz != sound.rate_hz:
+            blocks = in_blocks(_resampled(blocks, sound.rate_hz, rate_hz), round(BLOCK_S * rate_hz))
+        yield from blocks
+
+    def _mono(self, sound: Sound) -> Chunks:
+        spans = _selection(self.recording)
+        last_s = MAX_DURATION_S + 1
+        ranges = [
+            (round(min(a, last_s) * sound.rate_hz), round(min(b, last_s) * sound.rate_hz)) for a, b in spans
+        ]
+        index, chunks, cautions = self._channel(sound, ranges)
+        clipping = _Clipping(ceiling=1 if sound.lossy else math.inf)
+        for chunk in chunks:
+            mono = np.ascontiguousarray(chunk[:, index])
+            clipping.add(mono)
+            yield mono
+
+        duration_s = sound.length / sound.rate_hz
+        found = [
+            (start, min(stop, sound.length)) for start, stop in ranges if start < min(stop, sound.length)
+        ]
+        if not sound.length:
+            raise InputError(f"{sound.name}: holds no audio, only a header. Export or copy it again.")
+        if not found:
+            raise InputError(
+                f"{sound.name}: the selection from {spans[0][0]:g} s holds none of the audio, which lasts "
+                f"{duration_s:.2f} s. Give times in seconds from the start of this file."
+            )
+        if duration_s + 0.1 < spans[-1][1] < math.inf:
+            cautions.append(
+                f"The selection runs to {spans[-1][1]:g} s, but the audio ends at {duration_s:.1f} s."
+            )
+        length = sum(stop - start for start, stop in found)
+        self.timeline = Timeline(
+            tuple((start / sound.rate_hz, stop / sound.rate_hz) for start, stop in found)
+        )
+        self.facts = AudioFacts(
+            duration_s=duration_s,
+            selected_s=length / sound.rate_hz,
+            rate_hz=sound.rate_hz,
+            channels=sound.channels,
+            codec=sound.codec,
+            clipped_pct=100 * clipping.count() / length,
+            cautions=(*sound.cautions, *cautions),
+            channel=index + 1,
+        )
+
+    def _channel(self, sound: Sound, ranges: Ranges) -> tuple[int, Iterable[np.ndarray], list[str]]:
+        """The index of the channel to use, the chunks to take it from, and cautions."""
+        channel = self.recording.channel
+        if channel is not None and channel not in range(1, sound.channels + 1):
+            raise InputError(
+                f"{sound.name}: has no channel {channel}. It has {sound.channels}, and --channel counts from 1."
+            )
+        if channel or sound.channels == 1:
+            return int(channel or 1) - 1, _finite(sound, ranges), []
+        kept: list[np.ndarray] = []
+        size = 0
+
+        def keeping() -> Chunks:
+            nonlocal size
+            for chunk in _finite(sound, ranges):
+                size += chunk.nbytes
+                if size <= _KEPT_BYTES:
+                    kept.append(chunk.copy())  # a view would hold on to what is not selected
+                yield chunk
+
+        index, cautions = choose_channel(keeping(), sound.rate_hz, sound.name)
+        return index, kept if size <= _KEPT_BYTES else _finite(sound, ranges), cautions
 
 
 def read_samples(recording: RecordingLike, rate_hz: float) -> np.ndarray:
-    return np.concatenate(list(AudioReader(as_recording(recording)).blocks(rate_hz)))
+    """All of `AudioReader.blocks` as one float32 array (n,), for audio that fits in memory."""
+    return np.concatenate([np.empty(0, np.float32), *AudioReader(recording).blocks(rate_hz)])
 
 
-def sha256(recording: Recording) -> str:
-    """The SHA-256 of the file's bytes, or of an array's."""
-    if isinstance(recording.source, np.ndarray):
-        return hashlib.sha256(recording.source.tobytes()).hexdigest()
-    with open(recording.source, "rb") as file:
+def sha256(recording: RecordingLike) -> str:
+    """The SHA-256 of the whole file's bytes, or of an array's, in hexadecimal."""
+    source = as_recording(recording).source
+    if isinstance(source, np.ndarray):
+        return hashlib.sha256(np.ascontiguousarray(source).data).hexdigest()
+    with _existing(Path(source)).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def open_sound(recording: Recording) -> Sound:
+    """All the channels and times of a recording, at its own rate."""
+    if isinstance(recording.source, np.ndarray):
+        return ArraySound(recording.source, recording.rate_hz)
+    path = _existing(Path(recording.source))
+    layout = wav_layout(path)
+    if layout and layout.plain:
+        return WavSound(path, layout)
+    from idiovox.io.decoding import DecodedSound  # loading FFmpeg takes longer than reading a WAV file
+
+    return DecodedSound(path, layout)
+
+
+def _existing(path: Path) -> Path:
+    try:
+        if not path.is_file():
+            cause = "is a folder or a device, not a file" if path.exists() else "no such file"
+            raise InputError(f"{path}: {cause}. Give the path of an audio file on this computer.")
+        with path.open("rb") as file:
+            if not file.read(1):
+                raise InputError(f"{path}: the file is empty. Export or copy it again.")
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be opened ({error.strerror}). Check its name and permissions."
+        ) from error
+    return path
+
+
+def _selection(recording: Recording) -> Spans:
+    """The spans, the speaker's turns, or what lies in both."""
+    for start, end in recording.spans:
+        if not 0 <= start < end:
+            raise InputError(
+                f"{recording}: {start:g} to {end:g} s is not a span. Give a start of 0 or more and a later end."
+            )
+    spans = merged(recording.spans) or ((0.0, math.inf),)
+    if recording.turns is None:
+        return spans
+    from idiovox.io.labels import read_turns
+
+    stem = recording.path.stem if recording.path else None
+    if selected := overlap(spans, merged(read_turns(recording.turns, recording.speaker, audio_name=stem))):
+        return selected
+    raise InputError(
+        f"{recording}: no turn in {recording.turns} lies in the selected times. Widen the spans."
+    )
+
+
+def _finite(sound: Sound, ranges: Ranges) -> Chunks:
+    for chunk in sound.read(ranges):
+        if len(chunk):
+            if not -_LARGEST_SAMPLE <= chunk.min() <= chunk.max() <= _LARGEST_SAMPLE:
+                raise InputError(
+                    f"{sound.name}: some samples are NaN, infinite or huge. Repair or cut them out."
+                )
+            yield chunk
+
+
+def _without_offset(block: np.ndarray, rate_hz: float) -> np.ndarray:
+    """Less its mean. Digital silence neither counts toward the mean nor takes it on: it ends as zeros."""
+    width = round(0.02 * rate_hz)
+    cells = block[: len(block) // width * width].reshape(-1, width)
+    flat = np.flatnonzero(cells[:, 0] == cells[:, -1])
+    flat = flat[(cells[flat] == cells[flat, :1]).all(axis=1)]
+    total = block.sum(dtype=float) - width * cells[flat, 0].sum(dtype=float)
+    result = block - np.float32(total / max(1, len(block) - width * len(flat)))
+    result[: cells.size].reshape(-1, width)[flat] = 0
+    if len(flat) and flat[-1] == len(cells) - 1 and (block[cells.size :] == cells[-1, 0]).all():
+        result[cells.size :] = 0
+    return result
+
+
+def _resampled(blocks: Chunks, from_hz: float, to_hz: float) -> Chunks:
+    stream = soxr.ResampleStream(from_hz, to_hz, 1)
+    for block in blocks:
+        yield stream.resample_chunk(block)
+    yield stream.resample_chunk(np.empty(0, np.float32), last=True)
+
+
+class _Clipping:
+    """Counts samples that stay at the highest or lowest value, so that it works after a change of gain too."""
+
+    def __init__(self, *, ceiling: float) -> None:
+        self._ceiling = ceiling
+        self._sides: tuple[list[tuple[float, int]], ...] = ([], [])
+
+    def add(self, samples: np.ndarray) -> None:
+        for side, signed in zip(self._sides, (samples, -samples), strict=True):
+            if (peak := min(float(signed.max()), self._ceiling)) > 0:
+                at_peak = signed >= 0.999 * peak
+                side.append((peak, int(np.count_nonzero(at_peak[1:] & at_peak[:-1]))))
+
+    def count(self) -> int:
+        highest = (max(side, default=(0, 0))[0] for side in self._sides)
+        return sum(
+            n
+            for side, top in zip(self._sides, highest, strict=True)
+            for peak, n in side
+            if peak >= 0.999 * top
+        )
