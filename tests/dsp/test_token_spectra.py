@@ -59,9 +59,14 @@ def test_tokens_show_the_pre_emphasised_filter(spectrum, scale):
 @given(st.lists(st.integers(0, 8000), max_size=5))
 def test_frames_do_not_depend_on_where_blocks_are_cut(cuts):
     padded = np.pad(signal.lfilter([1, -0.97], [1], np.append(SAMPLES[:8000], 0)), 256)
-    expected = [padded[middle : middle + 512] * np.hamming(512) for middle in (4000, 0, 7990, 160)]
+    cut, window = [padded[middle : middle + 512] for middle in (4000, 0, 7990, 160)], np.hamming(512)
+    expected = [(frame - np.average(frame, weights=window)) * window for frame in cut]
     frames = token_frames(np.split(SAMPLES[:8000], sorted(cuts)), np.array([4000, 0, 7990, 160]) / 16_000)
     assert np.allclose(frames, expected)
+
+
+def test_an_offset_changes_nothing():
+    assert np.allclose(token_frames([SAMPLES + 0.3], [1]), token_frames([SAMPLES], [1]))
 
 
 def test_gain_only_shifts_and_silence_is_not_a_number():

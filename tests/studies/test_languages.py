@@ -14,6 +14,7 @@ from idiovox.recording import Entry, Recording
 from idiovox.stats.roc import eer
 from idiovox.studies import conditions
 from idiovox.studies.languages import study_languages, study_spectra
+from idiovox.system.parallel import Run
 
 
 def design(speakers, languages, readings):
@@ -130,6 +131,30 @@ def test_the_band_is_the_chosen_one_or_what_every_recording_holds():
     study = study_languages(entries(*BILINGUAL) + entries((0, "nl"), rate_hz=8000))
     assert study.band_hz == (12.5, 3600)
     assert "8000 Hz" in study.cautions[0]
+
+
+def test_telephone_speech_in_a_wideband_file_is_named():
+    syllables = np.random.default_rng(1).normal(0, 0.1, 48_000) * np.sin(np.arange(48_000) / 1000) ** 2
+    phoned = signal.sosfilt(signal.ellip(12, 0.1, 90, 3400, fs=16_000, output="sos"), syllables)
+    for samples, band_hz, expected in (
+        (phoned, None, True),
+        (phoned, (300, 3400), False),
+        (syllables, None, False),
+    ):
+        corpus = [*entries(*BILINGUAL), Entry(Recording(samples, 16_000), "0", language="nl")]
+        assert ("telephone" in study_languages(corpus, band_hz=band_hz).cautions[0]) == expected
+
+
+def test_a_cache_never_mixes_two_kinds_of_spectrum(tmp_path):
+    time_s = np.arange(8000) / 16_000
+    corpus = [
+        Entry(Recording(0.1 * signal.sawtooth(2 * np.pi * f0_hz * time_s), 16_000), speaker)
+        for speaker, f0_hz in (("a", 110), ("a", 123), ("b", 210))
+    ]
+    for corrected in (False, True, False):
+        cached = study_languages(corpus, pitch_corrected=corrected, run=Run(jobs=1, cache=tmp_path))
+        assert cached == study_languages(corpus, pitch_corrected=corrected)
+    assert len(list(tmp_path.iterdir())) == 6
 
 
 def test_silent_and_doubled_recordings_are_named():

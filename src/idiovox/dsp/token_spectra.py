@@ -1,6 +1,6 @@
 """One short-term spectrum for each phone token, in the representations of Bonastre and Méloni.
 
-A token is the 32 ms at its middle, at 16 kHz, pre-emphasised and under a Hamming window.
+A token is the 32 ms at its middle, at 16 kHz, pre-emphasised, without offset and under a Hamming window.
 """
 
 import re
@@ -61,7 +61,8 @@ def token_frames(blocks: Iterable[np.ndarray], middles_s: ArrayLike) -> np.ndarr
             piece = block[max(start, 0) : start + FRAME + 1]
             raw[token, max(-start, 0) :][: len(piece)] = piece
         offset += len(block)
-    return (raw[:, 1:] - _PRE_EMPHASIS * raw[:, :-1]) * np.hamming(FRAME)
+    frames, window = raw[:, 1:] - _PRE_EMPHASIS * raw[:, :-1], np.hamming(FRAME)
+    return (frames - (frames @ window / window.sum())[:, None]) * window
 
 
 def frame_spectra(

@@ -11,7 +11,7 @@ from idiovox.studies.phonemes import RUN_LENGTHS, PhonemeStudy
 
 _MARKERS = "os^D"
 _PHONES_DRAWN = 30
-_FEWEST_RUNS = 5  # a percentage of fewer is not worth a point
+_FEWEST = 5  # tests or runs; a percentage of fewer is not worth a point
 
 
 def plot_representations(study: PhonemeStudy, *, ax: Axes | None = None) -> Axes:
@@ -28,6 +28,7 @@ def plot_phones(study: PhonemeStudy, *, ax: Axes | None = None) -> Axes:
     """Identification from one token for the most tested phones, with the number of tests under each."""
     ax, rows = styled(ax), study.select()
     phones = [group for group in rows if group not in SUMMARY_GROUPS]
+    phones = [ipa for ipa in phones if rows[ipa].intra.n >= _FEWEST] or phones
     frequent = sorted(phones, key=lambda ipa: -rows[ipa].intra.n)[:_PHONES_DRAWN]
     phones = [ipa for ipa in phones if ipa in frequent]
     x = np.arange(len(phones))
@@ -58,7 +59,7 @@ def plot_accumulation(study: PhonemeStudy, *, ax: Axes | None = None) -> Axes:
     ax = styled(ax)
     curves = {found.method.context: found.curve for found in headline_accumulations(study)}
     for context, colour, marker in zip(choices(study, "context"), PALETTE, _MARKERS, strict=False):
-        if points := [(p.tokens, p.id_pct) for p in curves.get(context, ()) if p.runs >= _FEWEST_RUNS]:
+        if points := [(p.tokens, p.id_pct) for p in curves.get(context, ()) if p.runs >= _FEWEST]:
             ax.plot(
                 *np.transpose(points), marker=marker, color=colour, markersize=4, label=context, clip_on=False
             )

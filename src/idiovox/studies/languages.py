@@ -127,7 +127,7 @@ def study_languages(
     measure = partial(measure_long_term, speech_only=speech_only, pitch_corrected=pitch_corrected)
     found = dict(measured(measure, list(labels), cautions, run=run, label="Spectra"))
     low_hz, high_hz = band_hz or (0, np.inf)
-    high_hz = shared_top_hz({e: r.rate_hz for e, r in found.items()}, min(high_hz, LINES_HZ[-1]), cautions)
+    high_hz = shared_top_hz(found, min(high_hz, LINES_HZ[-1]), cautions)
     study = study_spectra(
         [result.levels_db for result in found.values()],
         [entry.speaker for entry in found],

@@ -4,19 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from idiovox.dsp.features import RATE_HZ
 from idiovox.dsp.harmonic_ltas import pitch_corrected_ltas
 from idiovox.dsp.ltas import LtasAccumulator
 from idiovox.errors import InputError
 from idiovox.io.audio import AudioReader
 from idiovox.recording import Entry
-
-_RATE_HZ = 16_000
+from idiovox.studies.measuring import with_bandwidth
 
 
 @dataclass(frozen=True, eq=False)
 class LongTerm:
     levels_db: np.ndarray
     rate_hz: float
+    bandwidth_hz: float
     cautions: tuple[str, ...]
 
 
@@ -29,11 +30,12 @@ def measure_long_term(entry: Entry, *, speech_only: bool, pitch_corrected: bool)
             raise InputError(f"{recording} has no speech. Take it out of the corpus.")
         recording = replace(recording, spans=spans, turns=None, speaker=None)
     reader = AudioReader(recording)
+    blocks, bandwidth_hz = with_bandwidth(reader)
     if pitch_corrected:
-        levels_db = pitch_corrected_ltas(reader.blocks(_RATE_HZ), _RATE_HZ)
+        levels_db = pitch_corrected_ltas(blocks, RATE_HZ)
     else:
-        accumulator = LtasAccumulator(_RATE_HZ)
-        for block in reader.blocks(_RATE_HZ):
+        accumulator = LtasAccumulator(RATE_HZ)
+        for block in blocks:
             accumulator.add(block)
         levels_db = accumulator.result()
-    return LongTerm(levels_db, reader.facts.rate_hz, reader.facts.cautions)
+    return LongTerm(levels_db, reader.facts.rate_hz, bandwidth_hz, reader.facts.cautions)

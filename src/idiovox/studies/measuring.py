@@ -1,19 +1,31 @@
 """What both studies do with a corpus before their own work."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
 from typing import Protocol, TypeVar
 
 import numpy as np
 
+from idiovox.dsp.features import RATE_HZ, level_db, live_frames, log_mel_of
+from idiovox.dsp.quality import bandwidth_hz
 from idiovox.errors import InputError
+from idiovox.io.audio import AudioReader
 from idiovox.recording import Entry
+from idiovox.system.cache import recording_key
 from idiovox.system.parallel import Run, map_recordings
 
 _LISTED = 5
+_NARROW_HZ = 4300
+_BANDWIDTH_FRAMES = 200  # less speech may simply lack high sounds
 _PASSBAND = 0.45  # of the sample rate; resampling filters fall off above it
 
 
 class Measurement(Protocol):
+    @property
+    def rate_hz(self) -> float: ...
+    @property
+    def bandwidth_hz(self) -> float: ...
     @property
     def cautions(self) -> tuple[str, ...]: ...
 
@@ -22,7 +34,7 @@ Result = TypeVar("Result", bound=Measurement)
 
 
 def measured(
-    function: Callable[[Entry], Result],
+    function: partial[Result],
     entries: Sequence[Entry],
     cautions: list[str],
     *,
@@ -32,14 +44,20 @@ def measured(
     """Each entry that can be measured, with its result. Doubts and failures are added to ``cautions``."""
     failures, speakers = [], set()
     doubts: dict[str, list[str]] = {}
-    results = map_recordings(function, entries, run=run, label=label)
+    results = map_recordings(
+        function,
+        entries,
+        run=run,
+        label=label,
+        key=lambda entry: f"{recording_key(entry)} {function.keywords}",
+    )
     for entry, result in zip(entries, results, strict=True):
         if isinstance(result, InputError):
             name = str(entry.recording)
             failures.append(str(result) if name in str(result) else f"{name}: {result}")
             continue
         for caution in result.cautions:
-            doubts.setdefault(caution, []).append(str(entry.recording))
+            doubts.setdefault(caution, []).append(entry_name(entry))
         speakers.add(entry.speaker)
         yield entry, result
     if failures and len(speakers) < 2:
@@ -50,16 +68,33 @@ def measured(
     ]
 
 
-def shared_top_hz(rates_hz: Mapping[Entry, float], wanted_hz: float, cautions: list[str]) -> float:
-    """The top of the wanted band, lowered with a caution if a recording's sample rate cannot hold it."""
-    lowest = min(rates_hz, key=rates_hz.__getitem__)
-    if rates_hz[lowest] >= 2 * wanted_hz:
-        return wanted_hz
-    top_hz = _PASSBAND * rates_hz[lowest]
-    cautions.append(
-        f"{lowest.recording} is sampled at {rates_hz[lowest]:g} Hz, so all spectra are compared below "
-        f"{top_hz:g} Hz only."
-    )
+def with_bandwidth(reader: AudioReader) -> tuple[Iterator[np.ndarray], float]:
+    """The recording's blocks at 16 kHz, and the bandwidth of the speech in the first of them."""
+    blocks = reader.blocks(RATE_HZ)
+    first = next(blocks, np.zeros(0, np.float32))
+    mel = log_mel_of(first)
+    mel = mel[live_frames(level_db(mel))]
+    return chain([first], blocks), bandwidth_hz(mel) if len(mel) >= _BANDWIDTH_FRAMES else np.inf
+
+
+def shared_top_hz(found: Mapping[Entry, Measurement], wanted_hz: float, cautions: list[str]) -> float:
+    """The top of the wanted band, lowered with a caution if a recording's sample rate cannot hold it.
+
+    Telephone speech in a file of a higher rate gets a caution alone, since its edge is only an estimate.
+    """
+    lowest, top_hz = min(found, key=lambda entry: found[entry].rate_hz), wanted_hz
+    if (rate_hz := found[lowest].rate_hz) < 2 * wanted_hz:
+        top_hz = _PASSBAND * rate_hz
+        cautions.append(
+            f"{lowest.recording} is sampled at {rate_hz:g} Hz, so all spectra are compared below "
+            f"{top_hz:g} Hz only."
+        )
+    narrow = [entry_name(entry) for entry, result in found.items() if result.bandwidth_hz <= _NARROW_HZ]
+    if narrow and top_hz > _NARROW_HZ:
+        cautions.append(
+            f"{listed(narrow)}: the speech seems to end by {_NARROW_HZ} Hz, as on a telephone. Above that, "
+            "the spectra compare noise and not voices."
+        )
     return top_hz
 
 

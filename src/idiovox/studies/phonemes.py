@@ -30,6 +30,8 @@ from idiovox.system.parallel import Run
 TOTAL = "total"
 RUN_LENGTHS = (1, 2, 3, 5, 7, 10, 15, 20, 30)
 
+_FEW_TESTS = 500
+
 
 class Method(NamedTuple):
     spectrum: str
@@ -273,6 +275,10 @@ def _cautions(corpus: TokenSet, contexts: Sequence[str], plans: dict[str, Trials
     if empty := [context for context in contexts if context not in plans]:
         cautions.append(
             f"No speaker repeats a context that another has, so no results for: {', '.join(empty)}."
+        )
+    if thin := [name for name, trials in plans.items() if len(trials.tests) < _FEW_TESTS]:
+        cautions.append(
+            f"Fewer than {_FEW_TESTS} tests, too few to rank classes or phones: {', '.join(thin)}."
         )
     if partial := [name for name, trials in plans.items() if (trials.references >= 0).mean() < 0.9]:
         cautions.append(

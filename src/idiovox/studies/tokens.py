@@ -11,7 +11,14 @@ from idiovox.errors import InputError
 from idiovox.intervals import Phone
 from idiovox.io.audio import AudioReader
 from idiovox.recording import Entry
-from idiovox.studies.measuring import entry_name, measured, need_two_speakers, numbered, shared_top_hz
+from idiovox.studies.measuring import (
+    entry_name,
+    measured,
+    need_two_speakers,
+    numbered,
+    shared_top_hz,
+    with_bandwidth,
+)
 from idiovox.system.parallel import Run
 
 PAUSE = "#"
@@ -56,6 +63,7 @@ class _Measured:
     levels_db: dict[tuple[str, str], np.ndarray]
     source: str
     rate_hz: float
+    bandwidth_hz: float
     cautions: tuple[str, ...]
 
 
@@ -75,7 +83,7 @@ def collect_tokens(
                 f"With {speakers:,} speakers, a study takes up to {min(MAX_TOKENS, MAX_PAIRS // speakers):,} "
                 f"tokens, and the corpus passes that at {entry.recording}. Choose a part of it."
             )
-    top_hz = shared_top_hz({entry: result.rate_hz for entry, result in found.items()}, RATE_HZ / 2, cautions)
+    top_hz = shared_top_hz(found, RATE_HZ / 2, cautions)
     centres_hz = {scale: channels(scale)[0][channels(scale)[0] < top_hz] for scale in scales}
     levels_db = {
         (spectrum, scale): np.vstack([r.levels_db.pop((spectrum, scale)) for r in found.values()])
@@ -103,14 +111,17 @@ def _measure(entry: Entry, *, spectra: tuple[str, ...], scales: tuple[str, ...])
     start_s = max(0, int(middles_s.min() - FRAME / RATE_HZ))
     span = (start_s, max(phone.end for phone in found.phones))
     reader = AudioReader(replace(entry.recording, spans=(span,), turns=None, speaker=None))
-    frames = token_frames(reader.blocks(RATE_HZ), middles_s - start_s)
+    blocks, bandwidth_hz = with_bandwidth(reader)
+    frames = token_frames(blocks, middles_s - start_s)
     batches = [
         frame_spectra(frames[at : at + _BATCH], spectra=spectra, scales=scales)
         for at in range(0, len(frames), _BATCH)
     ]
     levels_db = {key: np.vstack([batch[key] for batch in batches]) for key in batches[0]}
     cautions = tuple(dict.fromkeys([*found.cautions, *reader.facts.cautions]))
-    return _Measured(tuple(found.phones), levels_db, found.source, reader.facts.rate_hz, cautions)
+    return _Measured(
+        tuple(found.phones), levels_db, found.source, reader.facts.rate_hz, bandwidth_hz, cautions
+    )
 
 
 def _in_context(entry: Entry, phones: Sequence[Phone]) -> Iterator[Token]:
