@@ -41,7 +41,7 @@ class Locator:
     def child(self, folder: Path, name: str) -> Path | None:
         """The folder's member of that name, or else the only one that differs in case or accents' form."""
         if folder not in self._listings:
-            self._listings[folder] = listing = {}
+            listing = self._listings.setdefault(folder, {})
             try:
                 for member in folder.iterdir():
                     listing.setdefault(_folded(member.name), []).append(member.name)

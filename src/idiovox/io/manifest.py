@@ -18,6 +18,7 @@ from idiovox.recording import Entry, Recording
 MAX_ROWS = 2_000_000
 _OPTIONAL = ("session", "language", "labels", "text", "start", "end", "channel", "tier", "alphabet", "turns")
 _TIME_COLUMN = re.compile(r"(start|end)[ _]?(?:time)?[ _]?[(\[]?(ms|s|secs?|seconds|(?:h+:)?mm:ss)?[)\]]?")
+_FORMULA_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]")
 _CHANNELS = {"left": 1, "l": 1, "a": 1, "right": 2, "r": 2, "b": 2}
 _T = TypeVar("_T")
 
@@ -67,6 +68,7 @@ class _RowReader:
         """The row's entry, or all that is wrong with it."""
         cells = {name: "" if at is None else row[at] for name, at in self.positions.items()}
         causes = [f"no {name}" for name in ("path", "speaker") if not _tidy(cells[name])]
+        causes += [f"{name} is {cell}" for name, cell in cells.items() if _FORMULA_ERROR.fullmatch(cell)]
 
         def parsed(name: str, parse: Callable[[str], _T]) -> _T | None:
             try:
@@ -103,7 +105,8 @@ class _RowReader:
         language = self.languages.setdefault(language.casefold(), language)
         columns = {name: _tidy(cell) for name, cell in zip(self.names, row, strict=True) if name}
         columns["speaker"] = speaker
-        return Entry(recording, speaker, _name(cells["session"]) or None, language or None, text, columns), []
+        session = re.sub(r"^(\d+)\.0$", r"\1", _name(cells["session"]))  # as pandas writes a column with gaps
+        return Entry(recording, speaker, session or None, language or None, text, columns), []
 
     def _file(self, cell: str) -> Path:
         path = self.locator.find(cell)

@@ -88,7 +88,7 @@ def open_table(path: StrPath, required: Sequence[str]) -> Table:
     if table is None:
         raise NoHeaderError(
             f"{path} has no header row with the columns {' and '.join(map(repr, required))}. "
-            "Add one above the rows, in a CSV, TSV or xlsx file."
+            "Add one above the rows, in an xlsx file or in CSV or TSV saved as UTF-8."
         )
     for name in required:
         table_column(table, name)

@@ -11,8 +11,8 @@ from idiovox.errors import InputError
 from idiovox.recording import StrPath
 
 MAX_BYTES = 200_000_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_be", "utf_16_le", "cp1252"]
-_SAMPLE_BYTES = 1 << 22
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_SAMPLE_BYTES = 1 << 20
 
 
 def read_text(path: StrPath) -> str:
@@ -37,7 +37,8 @@ def stream_lines(path: Path) -> Iterator[str]:
     """The lines of a file of any size."""
     with reading(path):
         with path.open("rb") as file:
-            sample = file.read(_SAMPLE_BYTES)
+            while (sample := file.read(_SAMPLE_BYTES)) and sample.isascii():
+                pass  # ASCII says nothing of the encoding
             while not sample[-2:].isascii() and (more := file.read(2)):  # end between two characters
                 sample += more
         with path.open(encoding=_encoding(sample, path)) as text:
@@ -59,7 +60,8 @@ def reading(path: StrPath) -> Iterator[None]:
 
 
 def _encoding(data: bytes, path: StrPath) -> str:
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    # A chunk of one byte turns off the guess by plausibility, which takes IPA and rare letters for noise.
+    match = from_bytes(data, steps=1, chunk_size=1, threshold=99, cp_isolation=_ENCODINGS).best()
     if match is None:
         raise _not_text(path)
     return match.encoding

@@ -121,8 +121,9 @@ def _translate(counts: Counter[str], alphabet: str | None, path: Path) -> tuple[
     unknown = [symbol for symbol, _ in counts.most_common() if symbol not in reading]
     listed = ", ".join(repr(symbol[:20]) for symbol in unknown[:15]) + (" and others" * (len(unknown) > 15))
     if n_unknown > _MOST_UNKNOWN * counts.total():
+        nearest = best[0] if alphabet or reading else "any alphabet"
         raise InputError(
-            f"{path} has symbols that are not phones in {best[0] if alphabet or reading else 'any alphabet'}: "
+            f"{path} has symbols that are not phones in {nearest}: "
             f"{listed}. Correct them, or give --tier or --alphabet ({', '.join(ALPHABETS)})."
         )
     if differing := [symbol for symbol in counts if len({readings[name].get(symbol) for name in best}) > 1]:

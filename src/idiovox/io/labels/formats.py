@@ -22,7 +22,7 @@ def read_labels(path: StrPath, *, rate_hz: float = 16000, audio_name: str | None
     try:
         if data.startswith(textgrid.BINARY_SIGNATURE):
             return textgrid.parse_binary(data)
-        text = decode(data, path)
+        text = decode(textgrid.with_byte_order_mark(data), path)
         if re.search("ooTextFile|Praat chronological", text[:200]):
             return textgrid.parse_text(text)
         if "<ANNOTATION_DOCUMENT" in text[:2000]:

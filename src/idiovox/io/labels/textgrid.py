@@ -18,6 +18,14 @@ _WIDTHS = {"IntervalTier": 3, "TextTier": 2}  # tokens for each item
 _CUT_OFF = "the file is cut off"
 
 
+def with_byte_order_mark(data: bytes) -> bytes:
+    """Praat also reads a TextGrid in UTF-16 that has no such mark, knowing it by its first words."""
+    for encoding in ("utf-16-be", "utf-16-le"):
+        if data.startswith(("File type".encode(encoding), '"Praat'.encode(encoding))):
+            return "\ufeff".encode(encoding) + data
+    return data
+
+
 def parse_text(text: str) -> list[FileTier]:
     tokens = list(filter(None, _TOKEN.findall(text)))
     try:

@@ -11,9 +11,7 @@ from idiovox.intervals import Interval, Tier
 from idiovox.recording import StrPath
 
 _PAUSE = re.compile(r"|sil|silence|silent|sp|pau|pause|h#|#|<(p:?|sil|sp|eps)>|_+|\.\.\.|!(enter|exit)", re.I)
-_PHONE_TIER = re.compile(
-    r"(?<![a-z])(ph[oó]n(?!etic.?word)|fon[eo]|fono|phn|seg(ment)?s?\b|mau\b|ipa\b)", re.I
-)
+_PHONE_TIER = re.compile(r"(?<![a-z])(phon|fon[eoè]|phn|seg(ment)?s?\b|ipa\b)|^mau$", re.I)
 _OTHER_TIER = re.compile(r"(?<![a-z])(words?|mots?|ort|ortho\w*|kan|syll\w*|speakers?|turns?|tones?)\b", re.I)
 
 
@@ -87,7 +85,8 @@ def holds_phones(tier: Tier) -> bool:
     short = sum(len(re.findall(r"[^\W\d_\u02b0-\u02ff]", core)) <= 3 for core in cores) / len(items)
     typical_s = median(item.end - item.start for item in items)
     if named_as_phones(tier):
-        return short >= 0.5 and (typical_s <= 0.3 or "seg" not in tier.name.lower())
+        sustained = re.search(r"phon(e|eme)s$", tier.name, re.I) is not None  # "phone" may be a telephone
+        return short >= 0.5 and (typical_s <= 0.3 or sustained)
     return short >= 0.85 and typical_s <= 0.22
 
 

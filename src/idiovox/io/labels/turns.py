@@ -8,7 +8,7 @@ from itertools import chain
 from idiovox.errors import InputError
 from idiovox.intervals import Interval
 from idiovox.io.labels.formats import read_labels
-from idiovox.io.labels.tiers import FileTier, check_forward, folded, holds_phones, labelled
+from idiovox.io.labels.tiers import FileTier, check_forward, folded, holds_phones, is_pause, labelled
 from idiovox.io.timeline import Spans, merged, overlap
 from idiovox.recording import StrPath
 
@@ -22,7 +22,7 @@ def read_turns(path: StrPath, speaker: str | None, *, audio_name: str | None = N
         speaker: A tier's name or participant, or a label. It may be None when the file has one speaker.
         audio_name: The audio file's name without its suffix, for an RTTM file of several recordings.
     """
-    tiers = [tier for tier in read_labels(path, audio_name=audio_name) if labelled(tier)]
+    tiers = [tier for tier in read_labels(path, audio_name=audio_name) if _marked(tier)]
     if not tiers:
         raise InputError(f"{path} has no labelled intervals. Mark the speaker's turns in it.")
     names = _speakers(tiers)
@@ -43,6 +43,17 @@ def read_turns(path: StrPath, speaker: str | None, *, audio_name: str | None = N
     raise InputError(f"{path}: every turn of {speaker!r} overlaps another's. Mark where they talk alone.")
 
 
+def _marked(tier: FileTier) -> list[Interval]:
+    """The intervals of speech. Among names, SP and Pau are people and not pauses."""
+    if not _names_speakers(tier):
+        return labelled(tier)
+    return [
+        item
+        for item in tier.intervals
+        if item.end != item.start and (item.label.strip() in ("SP", "Pau") or not is_pause(item.label))
+    ]
+
+
 def _who(interval: Interval) -> str:
     """The speaker that a label such as ``A`` or ``A: good morning`` names."""
     return re.split(r":\s", interval.label.strip(), maxsplit=1)[0].strip()
@@ -56,12 +67,13 @@ def _names_speakers(tier: FileTier) -> bool:
 def _speakers(tiers: list[FileTier]) -> list[str]:
     names = []
     for tier in [tier for tier in tiers if _names_speakers(tier)] or tiers:
-        labels = [_who(item) for item in labelled(tier)]
+        labels = [_who(item) for item in _marked(tier)]
         if _names_speakers(tier):
             names += labels
             continue
         names.append(tier.speaker or tier.name)
-        if len(tiers) == 1 and 1 < len(set(labels)) <= 20 and not holds_phones(tier):
+        recurring = len(tiers) == 1 or len(labels) >= 2 * len(set(labels))
+        if recurring and 1 < len(set(labels)) <= 20 and not holds_phones(tier):  # they may be names
             names += [label for label in labels if len(label.split()) <= 2]
     return list(dict.fromkeys(names))
 
@@ -73,26 +85,26 @@ def _matching(names: Iterable[str | None], speaker: str) -> set[str]:
 
 
 def _by_tier(tiers: list[FileTier], speaker: str) -> tuple[list[Interval], list[Interval]] | None:
-    tiers = [tier for tier in tiers if not _names_speakers(tier) or len(set(map(_who, labelled(tier)))) == 1]
+    tiers = [tier for tier in tiers if not _names_speakers(tier) or len(set(map(_who, _marked(tier)))) == 1]
     names = _matching([name for tier in tiers for name in (tier.name, tier.speaker)], speaker)
     own = [tier for tier in tiers if names & {tier.name, tier.speaker}]
     if not own:
         return None
     people = {tier.speaker for tier in own}
     others = [tier for tier in tiers if tier.speaker and tier.speaker not in people and None not in people]
-    return [item for tier in own for item in labelled(tier)], [i for tier in others for i in labelled(tier)]
+    return [item for tier in own for item in _marked(tier)], [i for tier in others for i in _marked(tier)]
 
 
 def _by_label(
     tiers: list[FileTier], speaker: str, path: StrPath
 ) -> tuple[list[Interval], list[Interval]] | None:
     tiers = [tier for tier in tiers if _names_speakers(tier)] or tiers
-    names = _matching([_who(item) for tier in tiers for item in labelled(tier)], speaker)
-    found = [tier for tier in tiers if any(_who(item) in names for item in labelled(tier))]
+    names = _matching([_who(item) for tier in tiers for item in _marked(tier)], speaker)
+    found = [tier for tier in tiers if any(_who(item) in names for item in _marked(tier))]
     if len(found) > 1 and not _names_speakers(found[0]):
         raise InputError(
             f"{path} has the label {speaker!r} on several tiers: {', '.join(tier.name for tier in found)}. "
             "Rename the one that holds the turns to 'speaker'."
         )
-    items = [item for tier in found for item in labelled(tier)]
+    items = [item for tier in found for item in _marked(tier)]
     return [i for i in items if _who(i) in names], [i for i in items if _who(i) not in names]

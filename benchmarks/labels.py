@@ -1,0 +1,77 @@
+"""Reading a one-hour TextGrid against Praat, and streaming a million trials against the csv module."""
+
+import csv
+import tempfile
+import time
+from pathlib import Path
+
+import parselmouth
+from parselmouth.praat import call
+
+from idiovox.intervals import Interval, Tier
+from idiovox.io.labels import write_textgrid
+from idiovox.io.tables import write_csv
+from idiovox.io.trials import Trials
+from idiovox.phones.inventory import UNITS
+from idiovox.phones.labelled import read_phones
+from idiovox.recording import Recording
+
+HOUR_S, N_PHONES, N_WORDS, N_TRIALS = 3600, 45_000, 11_250, 1_000_000
+
+
+def _cpu_s(work):
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def _row(work, ours, peer):
+    ours_s, peer_s = _cpu_s(ours), _cpu_s(peer)
+    return {"work": work, "ours": ours_s, "peer": peer_s, "unit": "CPU s", "ratio": peer_s / ours_s}
+
+
+def _textgrid(path):
+    def tier(name, count, labels):
+        step = HOUR_S / count
+        spans = (Interval(i * step, (i + 1) * step, labels[i % len(labels)]) for i in range(count))
+        return Tier(name, tuple(spans))
+
+    def ours():
+        phones, _ = read_phones(Recording("hour.wav", labels=path), duration_s=HOUR_S, rate_hz=16000)
+        assert len(phones) == N_PHONES
+
+    def praat():  # its quickest way to hand all the intervals to Python
+        table = call(parselmouth.read(str(path)), "Down to Table", "no", 6, "yes", "no")
+        rows = [line.split("\t") for line in call(table, "List", "no").splitlines()[1:]]
+        assert len([(float(row[0]), float(row[3]), row[2]) for row in rows]) == N_PHONES + N_WORDS
+
+    write_textgrid(path, [tier("words", N_WORDS, ["soleil"]), tier("phones", N_PHONES, UNITS)], HOUR_S)
+    return _row("Phones of a one-hour TextGrid (peer: Praat through Parselmouth)", ours, praat)
+
+
+def _trials(path, output):
+    def ours():
+        trials = Trials(path)
+        trials.recordings()
+        write_csv(output, trials.header, trials)
+
+    def plain():
+        with path.open(newline="") as source, output.open("w", newline="") as sink:
+            assert len({cell for row in csv.reader(source) for cell in row[:2]}) == 2002
+            source.seek(0)
+            csv.writer(sink).writerows(csv.reader(source))
+
+    rows = ((f"known/{i // 1000}.wav", f"questioned/{i % 1000}.wav", i % 2) for i in range(N_TRIALS))
+    write_csv(path, ["known", "questioned", "same"], rows)
+    return _row("A million trials read twice and written (peer: the csv module, unchecked)", ours, plain)
+
+
+def run() -> list[dict]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        return [_textgrid(folder / "hour.TextGrid"), _trials(folder / "trials.csv", folder / "scores.csv")]
+
+
+if __name__ == "__main__":
+    for row in run():
+        print("{work}: {ours:.2f} against {peer:.2f} {unit}, ratio {ratio:.2f}".format(**row))
