@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+from parallel_work import Constant, facts, noted, scaled, slow_pid
 
 from idiovox import InputError, Recording
 from idiovox.recording import Entry
 from idiovox.system import parallel
 from idiovox.system.cache import recording_key
 from idiovox.system.parallel import Run, map_recordings
-from parallel_work import Constant, facts, noted, scaled, slow_pid
 
 TESTS = Path(__file__).parents[1]
 

@@ -125,7 +125,7 @@ def simulate(
     """
     channel = Channel.parse(channel) if isinstance(channel, str) else channel
     sound = np.asarray(samples, np.float32)
-    if not sound.any():
+    if len(sound) < rate_hz // 50 or not sound.any():  # nothing to hear
         return sound.copy()
     snr_db, codecs, at_hz = channel.snr_db, channel.codecs, rate_hz
     if channel.telephone:
@@ -191,8 +191,8 @@ def _rms(sound: np.ndarray) -> float:
 
 
 def _speech_rms(sound: np.ndarray, rate_hz: int) -> float:
-    """The level without pauses: of the 20 ms frames that are within 10 dB of the mean or above it."""
-    length = min(len(sound), rate_hz // 50)
+    """The level without pauses: of the short frames that are within 10 dB of the mean or above it."""
+    length = rate_hz // 60
     power = np.square(sound[: len(sound) // length * length]).reshape(-1, length).mean(axis=1)
     return math.sqrt(power[power >= power.mean() / 10].mean())
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import soxr
 
+from idiovox.dsp.levels import ClippingMeter, without_offset
 from idiovox.errors import InputError
 from idiovox.io.sound import MAX_DURATION_S, ArraySound, Chunks, Ranges, Sound, in_blocks
 from idiovox.io.stereo import choose_channel
@@ -65,7 +66,7 @@ class AudioReader:
         """
         sound = open_sound(self.recording)
         blocks = in_blocks(self._mono(sound), round(BLOCK_S * sound.rate_hz))
-        blocks = (_without_offset(block, sound.rate_hz) for block in blocks)
+        blocks = (without_offset(block, sound.rate_hz) for block in blocks)
         if rate_hz and rate_hz != sound.rate_hz:
             blocks = in_blocks(_resampled(blocks, sound.rate_hz, rate_hz), round(BLOCK_S * rate_hz))
         yield from blocks
@@ -77,7 +78,7 @@ class AudioReader:
             (round(min(a, last_s) * sound.rate_hz), round(min(b, last_s) * sound.rate_hz)) for a, b in spans
         ]
         index, chunks, cautions = self._channel(sound, ranges)
-        clipping = _Clipping(ceiling=1 if sound.lossy else math.inf)
+        clipping = ClippingMeter(ceiling=1 if sound.lossy else math.inf)
         for chunk in chunks:
             mono = np.ascontiguousarray(chunk[:, index])
             clipping.add(mono)
@@ -209,45 +210,8 @@ def _finite(sound: Sound, ranges: Ranges) -> Chunks:
             yield chunk
 
 
-def _without_offset(block: np.ndarray, rate_hz: float) -> np.ndarray:
-    """Less its mean. Digital silence neither counts toward the mean nor takes it on: it ends as zeros."""
-    width = round(0.02 * rate_hz)
-    cells = block[: len(block) // width * width].reshape(-1, width)
-    flat = np.flatnonzero(cells[:, 0] == cells[:, -1])
-    flat = flat[(cells[flat] == cells[flat, :1]).all(axis=1)]
-    total = block.sum(dtype=float) - width * cells[flat, 0].sum(dtype=float)
-    result = block - np.float32(total / max(1, len(block) - width * len(flat)))
-    result[: cells.size].reshape(-1, width)[flat] = 0
-    if len(flat) and flat[-1] == len(cells) - 1 and (block[cells.size :] == cells[-1, 0]).all():
-        result[cells.size :] = 0
-    return result
-
-
 def _resampled(blocks: Chunks, from_hz: float, to_hz: float) -> Chunks:
     stream = soxr.ResampleStream(from_hz, to_hz, 1)
     for block in blocks:
         yield stream.resample_chunk(block)
     yield stream.resample_chunk(np.empty(0, np.float32), last=True)
-
-
-class _Clipping:
-    """Counts samples that stay at the highest or lowest value, so that it works after a change of gain too."""
-
-    def __init__(self, *, ceiling: float) -> None:
-        self._ceiling = ceiling
-        self._sides: tuple[list[tuple[float, int]], ...] = ([], [])
-
-    def add(self, samples: np.ndarray) -> None:
-        for side, signed in zip(self._sides, (samples, -samples), strict=True):
-            if (peak := min(float(signed.max()), self._ceiling)) > 0:
-                at_peak = signed >= 0.999 * peak
-                side.append((peak, int(np.count_nonzero(at_peak[1:] & at_peak[:-1]))))
-
-    def count(self) -> int:
-        highest = (max(side, default=(0, 0))[0] for side in self._sides)
-        return sum(
-            n
-            for side, top in zip(self._sides, highest, strict=True)
-            for peak, n in side
-            if peak >= 0.999 * top
-        )

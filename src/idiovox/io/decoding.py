@@ -11,13 +11,13 @@ import numpy as np
 from av.container import InputContainer
 
 from idiovox.errors import InputError
+from idiovox.io.endings import ends_inside_ogg_page, is_torn_mp3, promised_s
 from idiovox.io.sound import Chunks, Ranges, Sound, cut_off_caution
 from idiovox.io.wav import WavLayout
 
 # Formats that lead to other files or hosts, and bare samples, whose rate FFmpeg would guess.
 _REFUSED = r"concat|dash|hls|imf|image2|lavfi|rtp|rtsp|sap|sdp|vobsub|webm_dash.*|[suf]\d+([lb]e)?|alaw|mulaw"
 _FORMATS = ",".join(sorted(name for name in av.formats_available if not re.fullmatch(_REFUSED, name)))
-_STATE_LENGTH = {"aiff", "asf", "au", "avi", "caf", "flac", "matroska", "mov", "nistsphere", "w64", "wv"}
 _SEEK_EXACTLY = {"aiff", "au", "flac", "w64", "wav"}
 _SEEK_S = 20  # shorter gaps are decoded
 _GAP_S = (0.1, 600)  # a smaller jump in the timestamps is rounding, and a larger one is a new clock
@@ -33,7 +33,7 @@ class DecodedSound(Sound):
         self._path, self._wav = path, wav
         with self._opened() as (container, stream):
             context, self._format = stream.codec_context, container.format.name.split(",")[0]
-            self._promised_s = _promised_s(container, stream, self._format)
+            self._promised_s = promised_s(container, stream, self._format)
             codec = context.codec.canonical_name
             length = round((self._promised_s or 0) * context.sample_rate)
             super().__init__(str(path), context.sample_rate, context.channels, codec, length)
@@ -58,9 +58,9 @@ class DecodedSound(Sound):
             try:
                 with av.open(file, "r", container_options=options, metadata_errors="ignore") as container:
                     stream = container.streams.best("audio")
-                    if not isinstance(stream, av.AudioStream) or not stream.codec_context:
-                        raise InputError(f"{self._path}: has no sound track that can be decoded. {_REMEDY}")
-                    if not stream.codec_context.sample_rate:
+                    if not container.streams.audio:
+                        raise InputError(f"{self._path}: has no sound track. {_REMEDY}")
+                    if not isinstance(stream, av.AudioStream) or not getattr(stream, "sample_rate", 0):
                         raise InputError(f"{self._path}: {_UNREADABLE}")
                     stream.codec_context.thread_count = 1
                     yield container, stream
@@ -131,7 +131,7 @@ class DecodedSound(Sound):
             elif _GAP_S[0] * rate_hz < late < _GAP_S[1] * rate_hz:
                 batch.add_silence(late)
                 self._lost += late
-            elif abs(late) > _GAP_S[0] * rate_hz:
+            elif abs(late) > _GAP_S[0] * rate_hz or not position + batch.length:
                 origin += late
             if frame:
                 batch.add(frame)
@@ -150,6 +150,7 @@ class DecodedSound(Sound):
         self, container: InputContainer, stream: av.AudioStream, tick: float
     ) -> Iterator[tuple[av.AudioFrame | None, int | None, int]]:
         """(frame, timestamp, 0), or (None, timestamp, samples) for a packet that cannot be decoded."""
+        last = None
         try:
             for packet in container.demux(stream):
                 try:
@@ -162,7 +163,10 @@ class DecodedSound(Sound):
                     continue
                 for frame in frames:
                     self._ends_badly = False
-                    yield frame, frame.pts, 0
+                    # FFmpeg makes up a bare stream's timestamps from its first rate.
+                    yield frame, frame.pts if frame.sample_rate == self.rate_hz else None, 0
+                last = packet if packet.size else last
+            self._ends_badly |= bool(last and self._format == "mp3" and is_torn_mp3(bytes(last)))
         except av.FFmpegError:
             self._ends_badly = True
 
@@ -173,7 +177,9 @@ class DecodedSound(Sound):
             yield from self._wav.cautions
         elif self._promised_s and found_s < self._promised_s - 0.25:
             yield cut_off_caution(found_s, self._promised_s)
-        elif (self._ends_badly and not is_amr) or (self._format == "ogg" and _ends_inside_page(self._path)):
+        elif (self._ends_badly and not is_amr) or (
+            self._format == "ogg" and ends_inside_ogg_page(self._path)
+        ):
             yield cut_off_caution(found_s)
         if lost_s > _GAP_S[0]:
             cause = "pauses that the codec left out" if is_amr else "missing or damaged"
@@ -239,24 +245,3 @@ class _Batch:
         if last and self._form:
             frames += self._converter.resample(None)
         self._chunks += [frame.to_ndarray().reshape(frame.samples, -1) for frame in frames]
-
-
-def _promised_s(container: InputContainer, stream: av.AudioStream, name: str) -> float | None:
-    """The length that the header states. FFmpeg's guesses from the bit rate can be far out."""
-    has_mp3_header = name == "mp3" and stream.start_time
-    if name not in _STATE_LENGTH and not has_mp3_header:
-        return None
-    if stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
-    if clock := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
-        return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3])
-    return container.duration / av.time_base if container.duration and len(container.streams) == 1 else None
-
-
-def _ends_inside_page(path: Path) -> bool:
-    """Ogg states no length, and many voice notes lack the last page's flag, but each page gives its size."""
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - 2**16))
-        tail = file.read()
-    page = tail[tail.rfind(b"OggS") :]
-    return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])

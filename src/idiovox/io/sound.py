@@ -116,4 +116,4 @@ def in_blocks(chunks: Iterable[np.ndarray], length: int) -> Chunks:
                 rest = rest[length:]
             held, count = [rest], len(rest)
     if count:
-        yield np.concatenate(held)
+        yield held[0] if len(held) == 1 else np.concatenate(held)

@@ -14,7 +14,7 @@ _BAND_HZ = (250, 3400)
 _TURN_FRAMES = 8  # half a second evens out delays and echoes
 _SPEECH_RANGE_DB = 10  # steady noise and hum vary less
 _SILENT_DB = 45  # below the loudest channel
-_TURN_DB = 10  # a change in the balance of two channels that means another source
+_TURN_DB = 9  # a change in the balance of two channels that means another source
 _SAME_DETAIL = 0.15  # correlation of the spectra's fine detail, which for two talkers is near 0
 
 
@@ -45,7 +45,7 @@ def choose_channel(chunks: Iterable[np.ndarray], rate_hz: float, name: str) -> t
     clear = speaks & (range_db > min(range_db[speaks].max(), 40) - 6)
     best = int(np.argmax(clear & (top_db > top_db[clear].max() - 1)))
 
-    active = level_db > np.maximum(top_db - 20, floor_db + np.minimum(range_db / 2, _SPEECH_RANGE_DB))
+    active = level_db >= np.maximum(top_db - 20, floor_db + np.minimum(range_db / 2, _SPEECH_RANGE_DB))
     for other in np.flatnonzero(speaks):
         pair, both = [best, other], active[:, best] & active[:, other]
         is_unlike = not both.any() or likeness[both, best, other].mean() < _SAME_DETAIL
@@ -81,14 +81,15 @@ def _measure(block: np.ndarray, rate_hz: float, name: str) -> tuple[np.ndarray, 
 
 
 def _take_turns(power: np.ndarray, active: np.ndarray) -> bool:
-    """Whether for a second or more one of two channels is far louder, against the other, than it usually is."""
+    """Whether one of two channels is at times far louder, against the other, than it usually is."""
     count = len(power) // _TURN_FRAMES
     power, active = (part[: count * _TURN_FRAMES].reshape(count, _TURN_FRAMES, 2) for part in (power, active))
-    speaks = active.mean(axis=1) >= 0.5
+    speaks = active.mean(axis=1) >= 0.25
     if not speaks.any():
         return False
     level_db = 10 * np.log10(power.mean(axis=1) + power.max() * 1e-12)
     balance_db = level_db[:, 0] - level_db[:, 1]
     first, second = balance_db[speaks[:, 0]], balance_db[speaks[:, 1]]
     usual_db = np.quantile(balance_db[speaks.any(axis=1)], 0.5, method="lower")
-    return bool((first > usual_db + _TURN_DB).sum() + (second < usual_db - _TURN_DB).sum() >= 2)
+    unusual = (first > usual_db + _TURN_DB).sum() + (second < usual_db - _TURN_DB).sum()
+    return bool(unusual >= max(2, 0.03 * speaks.any(axis=1).sum()))  # a second, and 3% of the speech

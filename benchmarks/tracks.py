@@ -1,0 +1,49 @@
+"""CPU time of the F0 and formant tracks beside Praat's, on the example recordings."""
+
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import parselmouth
+
+from idiovox.dsp.formants import formant_track
+from idiovox.dsp.pitch import CEILING_HZ, FLOOR_HZ, HOP_S, f0_track
+from idiovox.io.audio import read_samples
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def _cpu_s(work) -> float:
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def run() -> list[dict]:
+    rows = []
+    for rate_hz in (8000, 16000, 44100):
+        samples = np.concatenate([read_samples(path, rate_hz) for path in sorted(EXAMPLES.glob("*-1.flac"))])
+        sound = parselmouth.Sound(samples.astype(float), rate_hz)
+        count, ceiling_hz = (4, 4000) if rate_hz == 8000 else (5, 5500)
+        for name, ours, praat in [
+            ("F0", f0_track, partial(sound.to_pitch, HOP_S, FLOOR_HZ, CEILING_HZ)),
+            ("Formant", formant_track, partial(sound.to_formant_burg, HOP_S, count, ceiling_hz)),
+        ]:
+            ours_ms, peer_ms = (
+                1000 * _cpu_s(work) / sound.duration for work in (partial(ours, samples, rate_hz), praat)
+            )
+            work = f"{name} track at {rate_hz / 1000:g} kHz, beside Praat"
+            unit = "CPU ms per audio second"
+            rows.append(
+                {"work": work, "ours": ours_ms, "peer": peer_ms, "unit": unit, "ratio": peer_ms / ours_ms}
+            )
+    return rows
+
+
+if __name__ == "__main__":
+    for row in run():
+        print("{work}: {ours:.2f} and {peer:.2f} {unit}, {ratio:.1f}×".format(**row))
