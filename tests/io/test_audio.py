@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from idiovox import InputError, Recording
-from idiovox.io import audio, sound
+from idiovox.io import audio, decoding, sound
 from idiovox.io.audio import AudioReader, read_samples, sha256
 from idiovox.io.timeline import Timeline, merged, overlap
 
@@ -187,3 +187,12 @@ def test_long_stereo_streams_in_small_memory(tmp_path, monkeypatch):
 def test_the_hash_is_that_of_the_whole_file(examples):
     path = examples / "june-fr-1.flac"
     assert sha256(Recording(path, spans=((0, 1),))) == hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def test_a_span_in_a_long_flac_is_reached_without_decoding_the_rest(tmp_path, monkeypatch):
+    path, decoded, add = write(tmp_path / "a.flac", hiss(3600 * 4000, -60), 4000), [], decoding._Batch.add
+    monkeypatch.setattr(
+        decoding._Batch, "add", lambda batch, frame: (decoded.append(frame.samples), add(batch, frame))
+    )
+    assert read(Recording(path, spans=((1800, 1801),)))[1].facts.duration_s == 3600
+    assert 0 < sum(decoded) < 300 * 4000

@@ -1,4 +1,4 @@
-"""Formant frequencies from the roots of a linear predictor, with the settings that phoneticians use in Praat."""
+"""Formant frequencies from the roots of a linear predictor, with Praat's usual settings."""
 
 import numpy as np
 from scipy import fft

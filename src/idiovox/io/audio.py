@@ -119,7 +119,7 @@ class AudioReader:
         channel = self.recording.channel
         if channel is not None and channel not in range(1, sound.channels + 1):
             raise InputError(
-                f"{sound.name}: has no channel {channel}. It has {sound.channels}, and --channel counts from 1."
+                f"{sound.name}: has no channel {channel}, only {sound.channels}. --channel counts from 1."
             )
         if channel or sound.channels == 1:
             return int(channel or 1) - 1, _finite(sound, ranges), []
@@ -185,7 +185,7 @@ def _selection(recording: Recording) -> Spans:
     for start, end in recording.spans:
         if not 0 <= start < end:
             raise InputError(
-                f"{recording}: {start:g} to {end:g} s is not a span. Give a start of 0 or more and a later end."
+                f"{recording}: {start:g} to {end:g} s is not a span. Start at 0 or later, and end after that."
             )
     spans = merged(recording.spans) or ((0.0, math.inf),)
     if recording.turns is None:

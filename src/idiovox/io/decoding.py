@@ -79,7 +79,7 @@ class DecodedSound(Sound):
                 index += 1
 
     def _placed(self, ranges: Ranges) -> Placed:
-        """(position, chunk) pairs that cover the ranges. The file's end is always read, to learn its length."""
+        """(position, chunk) pairs that cover the ranges. The end is always read, to learn the length."""
         self._lost, self._ends_badly = 0, False
         margin = round(_SEEK_S * self.rate_hz)
         last = (
@@ -127,7 +127,9 @@ class DecodedSound(Sound):
         for frame, stamp, lost in self._frames(container, stream, tick):
             late = 0 if stamp is None else round(stamp * tick - origin) - position - round(batch.length)
             if seek_to is not None:
-                position, seek_to = late, None
+                position, seek_to = min(late, seek_to), None
+                batch.add_silence(late - position)  # where damage made the seek land late
+                self._lost += late - position
             elif _GAP_S[0] * rate_hz < late < _GAP_S[1] * rate_hz:
                 batch.add_silence(late)
                 self._lost += late
@@ -185,7 +187,7 @@ class DecodedSound(Sound):
             cause = "pauses that the codec left out" if is_amr else "missing or damaged"
             yield f"{lost_s:.1f} s of the file are {cause}. They were read as silence, which keeps the times."
         if self._tracks > 1:
-            yield f"The file has {self._tracks} sound tracks and only the main one was read. Export another to use it."
+            yield f"Of {self._tracks} sound tracks, only the main one was read. Export another to use it."
 
 
 _REMEDY = "Check that it plays, and export it as WAV or FLAC."

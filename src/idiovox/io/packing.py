@@ -125,7 +125,7 @@ def _decode(node: Any, kind: Any, archive: zipfile.ZipFile) -> Any:
                 _decode(key, key_kind, archive): _decode(item, item_kind, archive) for key, item in content
             }
         if tag == "fields" and dataclasses.is_dataclass(origin):
-            fields = _field_kinds(origin)
+            fields = _field_kinds(typing.cast(Any, origin))
             if content.keys() <= fields.keys():
                 values = {name: _decode(item, fields[name], archive) for name, item in content.items()}
                 return typing.cast(type, origin)(**values)

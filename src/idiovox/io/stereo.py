@@ -46,7 +46,7 @@ def choose_channel(chunks: Iterable[np.ndarray], rate_hz: float, name: str) -> t
     best = int(np.argmax(clear & (top_db > top_db[clear].max() - 1)))
 
     active = level_db >= np.maximum(top_db - 20, floor_db + np.minimum(range_db / 2, _SPEECH_RANGE_DB))
-    for other in np.flatnonzero(speaks):
+    for other in map(int, np.flatnonzero(speaks)):
         pair, both = [best, other], active[:, best] & active[:, other]
         is_unlike = not both.any() or likeness[both, best, other].mean() < _SAME_DETAIL
         if other != best and (is_unlike or _take_turns(power[:, pair], active[:, pair])):
@@ -62,7 +62,7 @@ def choose_channel(chunks: Iterable[np.ndarray], rate_hz: float, name: str) -> t
 
 
 def _measure(block: np.ndarray, rate_hz: float, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """For each frame, the power in the speech band (channels) and the spectra's likeness (channels, channels)."""
+    """Power in the speech band (frames, channels) and the spectra's likeness (frames, channels, channels)."""
     channels, length = block.shape[1], round(_FRAME_S * rate_hz)
     if channels > _MAX_AUTOMATIC_CHANNELS:
         raise InputError(f"{name}: has {channels} channels. Choose the speaker's with --channel.")

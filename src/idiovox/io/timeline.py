@@ -22,7 +22,7 @@ class Timeline:
         return np.cumsum([0.0, *(end - start for start, end in self.spans)])
 
     def to_file(self, times_s: ArrayLike, *, side: Literal["start", "end"] = "start") -> np.ndarray:
-        """File times of joined times. A time on a join starts the next span, or with ``side="end"`` ends the last."""
+        """File times of joined times. One on a join starts the later span, or ends the earlier."""
         times, joins = np.asarray(times_s, dtype=float), self.joins_s
         index = np.searchsorted(joins[1:-1], times + (1e-9 if side == "start" else -1e-9))
         return np.array(self.spans)[index, 0] + (times - joins[index])

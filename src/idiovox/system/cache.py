@@ -23,7 +23,7 @@ def recording_key(item: RecordingLike | Entry) -> str:
     Folders are left out, so a corpus can move.
     """
     recording = item.recording if isinstance(item, Entry) else as_recording(item)
-    parts = vars(recording) | {"source": (sha256(recording), recording.name)}
+    parts: dict[str, Any] = vars(recording) | {"source": (sha256(recording), recording.name)}
     if isinstance(recording.source, np.ndarray):
         parts["array"] = (recording.source.dtype.str, recording.source.shape)
     for field in ("labels", "turns"):

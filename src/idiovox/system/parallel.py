@@ -61,11 +61,13 @@ def map_recordings(
         key: Text that changes whenever an item's result would, such as `cache.recording_key` plus the
             hash of the system. Without it nothing is cached.
     """
-    from idiovox.system.cache import ResultCache
-
     run = run or Run()
     total = len(items) if isinstance(items, Sized) else None
-    cache = ResultCache(run.cache, function, label, key) if run.cache and key else None
+    cache = None
+    if run.cache and key:
+        from idiovox.system.cache import ResultCache
+
+        cache = ResultCache(run.cache, function, label, key)
     waiting: deque[Callable[[], Any]] = deque()
     with (
         _progress(label, total, shown=run.progress) as counted,
