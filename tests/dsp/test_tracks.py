@@ -126,3 +126,10 @@ def test_roots_are_found_whether_real_or_complex():
     true = np.hstack([pairs, pairs.conj(), rng.uniform(-1, 1, (500, 2))])
     found = roots(np.array([np.poly(row).real for row in true]))
     assert np.abs(found[:, None] - true[:, :, None]).min(axis=2).max() < 1e-3
+
+
+def test_a_harmonic_under_the_first_formant_seldom_passes_for_a_telephone_voices_f0():
+    band = signal.butter(8, (300, 3400), "band", fs=RATE_HZ, output="sos")
+    samples = np.concatenate([speech(name) for name in ("june-fr-1", "june-fr-2", "allison-es")])
+    ratios = f0_track(signal.sosfilt(band, samples), RATE_HZ) / f0_track(samples, RATE_HZ)
+    assert np.mean(ratios[ratios > 0] > 1.5) < 0.02

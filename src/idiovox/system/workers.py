@@ -50,7 +50,7 @@ class Processes:
 
         self.capacity = 8 * count
         self._pool = ProcessPoolExecutor(
-            count, timeout=60, initializer=_start, initargs=(pickled_function,), env=_ONE_THREAD
+            count, timeout=60, initializer=_start, initargs=(pickled_function, os.getpid()), env=_ONE_THREAD
         )
 
     def submit(self, item: object) -> Callable[[], Any]:
@@ -76,15 +76,16 @@ def _result(future: Future) -> Any:
         ) from error
 
 
-def _start(pickled_function: bytes) -> None:
+def _start(pickled_function: bytes, parent: int) -> None:
     global _function
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    threading.Thread(target=_follow_parent, args=(os.getppid(),), daemon=True).start()
+    if os.name == "posix":  # elsewhere, the pool's idle timeout ends an orphan
+        threading.Thread(target=_follow_parent, args=(parent,), daemon=True).start()
     _function = cloudpickle.loads(pickled_function)
 
 
 def _follow_parent(parent: int) -> None:
-    """Leave with a parent that was killed. On Windows, the pool's idle timeout does that."""
+    """Leave with a parent that was killed."""
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)
