@@ -188,3 +188,8 @@ def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(cluster,
             list(results)
         with pytest.raises(InputError, match="no Dask scheduler"):
             mapped(abs, [1], scheduler=address)
+
+
+def test_the_shared_options_load_no_numerical_library():
+    code = "import sys, idiovox.cli._run; print('numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

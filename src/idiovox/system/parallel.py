@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import math
+import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
@@ -10,7 +11,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from idiovox.errors import InputError
-from idiovox.recording import StrPath
 
 if TYPE_CHECKING:
     from idiovox.system.cache import ResultCache
@@ -36,7 +36,7 @@ class Run:
 
     jobs: int | None = None
     scheduler: str | None = None
-    cache: StrPath | None = None
+    cache: str | os.PathLike[str] | None = None
     progress: bool = False
 
     def __post_init__(self) -> None:
