@@ -93,9 +93,17 @@ def test_each_ingredient_looks_where_it_should():
     assert distance("threshold", 20) == pytest.approx((22 - MEL_HZ[20] / 2000) / 24**0.5)
 
 
+def test_ripples_can_forgive_a_tilt_and_keep_the_detail():
+    tilt, detail = (np.cos(np.pi * half_cycles * (np.arange(24) + 0.5) / 24) for half_cycles in (1, 13))
+    recipe = Recipe(ripples=(0, 1, 1, 1, 1, 4))
+    assert spectral_distance(9 * tilt + detail, np.zeros(24), MEL_HZ, recipe) == pytest.approx(
+        2 * detail.std()
+    )
+
+
 recipes = st.builds(
-    lambda weights: Recipe(tuple(weights[:6]), *weights[6:]),
-    st.lists(st.sampled_from([0, 0.1, 3]), min_size=10, max_size=10),
+    lambda weights: Recipe(tuple(weights[:6]), tuple(weights[6:12]), *weights[12:]),
+    st.lists(st.sampled_from([0, 0.1, 3]), min_size=16, max_size=16),
 )
 
 

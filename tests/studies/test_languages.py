@@ -83,12 +83,13 @@ def test_a_real_lead_is_significant():
     assert 0 < lead.interval[0] < lead.auc_difference < lead.interval[1]
 
 
-def test_a_sample_of_pairs_gives_nearly_the_same_interval(monkeypatch):
+def test_a_sample_of_pairs_gives_a_wider_interval_in_the_same_place(monkeypatch):
     whole = study_spectra(*design(10, 1, 12)).conditions[0]
-    monkeypatch.setattr(conditions, "_BOOTSTRAP_PAIRS", 1500)
+    monkeypatch.setattr(conditions, "_BOOTSTRAP_PAIRS", 400)
     sampled = study_spectra(*design(10, 1, 12)).conditions[0]
     assert sampled.auc == whole.auc
-    assert sampled.auc_interval == pytest.approx(whole.auc_interval, abs=0.015)
+    assert np.mean(sampled.auc_interval) == pytest.approx(np.mean(whole.auc_interval), abs=0.01)
+    assert np.ptp(whole.auc_interval) < np.ptp(sampled.auc_interval)
 
 
 def test_the_whole_study_agrees_with_a_slow_version():
@@ -134,7 +135,8 @@ def test_the_band_is_the_chosen_one_or_what_every_recording_holds():
 
 
 def test_telephone_speech_in_a_wideband_file_is_named():
-    syllables = np.random.default_rng(1).normal(0, 0.1, 48_000) * np.sin(np.arange(48_000) / 1000) ** 2
+    noise, swell = np.random.default_rng(1).normal(0, 0.1, 48_000), np.sin(np.arange(48_000) / 1000) ** 2
+    syllables = signal.lfilter([1, 0.9], 1, noise) * swell + np.diff(noise, append=0) * np.roll(swell, 700)
     phoned = signal.sosfilt(signal.ellip(12, 0.1, 90, 3400, fs=16_000, output="sos"), syllables)
     for samples, band_hz, expected in (
         (phoned, None, True),

@@ -4,6 +4,8 @@ The paper names the ingredients and gives no formula, so these are a reconstruct
 is the root of a weighted sum of mean squares of e, the difference of two spectra in dB:
 
     bands      e in each band between `BAND_EDGES_HZ`; equal weights give the plain distance
+    ripples    e's cosine components in each group between `RIPPLE_EDGES`. The first is the spectrum's
+               tilt, so a low weight there carries level adjustment on to the slope
     formants   e where the reference stands above its local average, from 200 to 3,500 Hz
     peaks      the same from 2,000 Hz up: the paper's remote peaks of energy
     worst      e in the quarter of the channels where it is largest
@@ -14,8 +16,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import fft
 
 BAND_EDGES_HZ = (300, 1000, 2000, 3500, 5500)
+RIPPLE_EDGES = (2, 3, 5, 8, 13)  # half cycles across the channels
 
 _FORMANTS_HZ, _PEAKS_HZ = (200, 3500), (2000, np.inf)
 _LOCAL_HZ = 400  # the standard deviation of the window that takes a local average
@@ -28,6 +32,7 @@ class Recipe:
     """The weight of each ingredient, none negative. With ``adjust_level``, spectra first lose their mean."""
 
     bands: tuple[float, ...] = (0.0,) * 6
+    ripples: tuple[float, ...] = (0.0,) * 6
     formants: float = 0.0
     peaks: float = 0.0
     worst: float = 0.0
@@ -57,7 +62,9 @@ class SpectrumSet:
         levels = np.asarray(spectra, float)
         centred = levels - levels.mean(axis=1, keepdims=True)
         self._levels = (centred if recipes[0].adjust_level else levels).astype(np.float32)
-        table = np.array([(*r.bands, r.formants, r.peaks, r.worst, r.threshold) for r in recipes], np.float32)
+        table = np.array(
+            [(*r.bands, *r.ripples, r.formants, r.peaks, r.worst, r.threshold) for r in recipes], np.float32
+        )
         formants, peaks, self._worst, self._threshold = table[kinds, -4:].T
         bands = table[:, np.searchsorted(BAND_EDGES_HZ, centres_hz, "right")] / len(centres_hz)
         window = np.exp(-0.5 * ((centres_hz[:, None] - centres_hz) / _LOCAL_HZ) ** 2)
@@ -68,6 +75,11 @@ class SpectrumSet:
             picked = raised & region
             picked[~picked.any(axis=1)] = region  # with no peak there, the whole region counts
             self._weights += picked * (weight / np.maximum(picked.sum(axis=1), 1))[:, None]
+        self._channels = count = len(centres_hz)
+        if table[:, 6:12].any():  # the components follow the channels, as further columns
+            ripples = table[:, 6 + np.searchsorted(RIPPLE_EDGES, np.arange(count), "right")] / count
+            self._levels = np.hstack([self._levels, fft.dct(self._levels, norm="ortho")])
+            self._weights = np.hstack([self._weights, ripples[kinds]])
         self._tolerance_db = (1 + centres_hz / 2000).astype(np.float32)
 
     def between(self, tests: np.ndarray, references: np.ndarray) -> np.ndarray:
@@ -84,7 +96,7 @@ class SpectrumSet:
         are measured. The result is that of measuring them all.
         """
         levels = self._levels[references].astype(float)
-        # The worst channels' mean square is never below that of all channels.
+        # The worst channels' mean square is never below that of all channels, which the components share.
         weights = self._weights[references] + self._worst[references, None] / levels.shape[1]
         terms = np.column_stack([weights, -2 * weights * levels, np.vecdot(weights, levels**2)]).T
         smallest, step = np.empty(len(tests), np.float32), max(1, _BLOCK_PAIRS // len(references))
@@ -102,8 +114,9 @@ class SpectrumSet:
 
     def _squares(self, tests: np.ndarray, references: np.ndarray) -> np.ndarray:
         gaps = np.abs(self._levels[tests] - self._levels[references])
-        squares, channels = gaps * gaps, gaps.shape[1]
+        squares, channels = gaps * gaps, self._channels
         total = np.einsum("ij,ij->i", squares, self._weights[references])
+        gaps, squares = gaps[:, :channels], squares[:, :channels]
         if (weight := self._worst[references]).any():
             count = max(1, channels // 4)
             squares.sort(axis=1)

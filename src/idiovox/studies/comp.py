@@ -21,7 +21,7 @@ def comp_recipe(phone_class: str, spectrum: str = "lpc21", scale: str = "mel24")
     """COMP's weights for a reference of this class. All orders of LPC share theirs."""
     table = json.loads(files(__package__).joinpath("comp.json").read_bytes())
     weights = table[f"{spectrum[:3]} {scale} {phone_class}"]
-    return Recipe(**weights | {"bands": tuple(weights["bands"])})
+    return Recipe(**weights | {name: tuple(weights[name]) for name in ("bands", "ripples")})
 
 
 def spectrum_set(tokens: TokenSet, spectrum: str, scale: str, distance: str) -> SpectrumSet:

@@ -107,7 +107,7 @@ def _measure(entry: Entry, *, spectra: tuple[str, ...], scales: tuple[str, ...])
     found = find_phones(entry)
     if not found.phones:
         raise InputError(f"{entry.recording} has no phones. Check its labels, or take it out of the corpus.")
-    middles_s = np.array([(phone.start + phone.end) / 2 for phone in found.phones])
+    middles_s = np.array([_moment_s(phone) for phone in found.phones])
     start_s = max(0, int(middles_s.min() - FRAME / RATE_HZ))
     span = (start_s, max(phone.end for phone in found.phones))
     reader = AudioReader(replace(entry.recording, spans=(span,), turns=None, speaker=None))
@@ -122,6 +122,12 @@ def _measure(entry: Entry, *, spectra: tuple[str, ...], scales: tuple[str, ...])
     return _Measured(
         tuple(found.phones), levels_db, found.source, reader.facts.rate_hz, bandwidth_hz, cautions
     )
+
+
+def _moment_s(phone: Phone) -> float:
+    """The centre of the token's frame: its middle, or for an occlusive the burst at its end."""
+    middle_s = (phone.start + phone.end) / 2
+    return max(middle_s, phone.end - FRAME / RATE_HZ / 2) if phone.phone_class == "occlusive" else middle_s
 
 
 def _in_context(entry: Entry, phones: Sequence[Phone]) -> Iterator[Token]:
