@@ -124,7 +124,10 @@ def _decisions(study: PhonemeStudy) -> Table:
         for d in [each.decisions]
     )
     title = f"Decisions that accumulate tokens up to the {study.margin_pct:g}% margin"
-    note = f"A run is undecided after {PATIENCE} tokens, or when the speaker's tests run out."
+    note = (
+        f"A run is undecided after {PATIENCE} tokens, or when the speaker's tests run out. "
+        "The margin takes tokens to be independent; the wrong decisions show the real risk."
+    )
     return Table(title, ("Context", "Right", "Wrong", "Undecided", "Median tokens"), rows, note)
 
 
