@@ -57,7 +57,10 @@ def by_telephone(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     if rng.random() < 0.25:
         line = _reverberant(line, rng, 8000)
     line = _coloured(line, _ripple_db(rng, 4))
-    band_hz = [rng.uniform(220, 380) if rng.random() < 0.75 else rng.uniform(60, 220), rng.uniform(3200, 3800)]
+    band_hz = [
+        rng.uniform(220, 380) if rng.random() < 0.75 else rng.uniform(60, 220),
+        rng.uniform(3200, 3800),
+    ]
     band = scipy.signal.butter(rng.integers(2, 7), band_hz, "bandpass", fs=8000, output="sos")
     noise_first = rng.random() < 0.5
     snr_db = rng.uniform(12, 40)
@@ -94,7 +97,9 @@ def network_input(
     """Normalised chunks with random band limits, contrast, and gaps in frequency."""
     chunks = np.empty_like(mel)
     for row, draw in enumerate(rng.random(len(mel))):
-        top_hz = NARROW_TOP_HZ if narrow[row] or draw < 0.06 else rng.uniform(5000, 7600) if draw < 0.2 else 8000
+        top_hz = (
+            NARROW_TOP_HZ if narrow[row] or draw < 0.06 else rng.uniform(5000, 7600) if draw < 0.2 else 8000
+        )
         chunks[row] = normalised(mel[row], means[row], top_hz) * rng.uniform(0.88, 1.12)
         if rng.random() < 0.5:
             low = rng.integers(len(MELS_HZ))

@@ -19,7 +19,7 @@ class _Examples(quantization.CalibrationDataReader):
         return next(({"mel": mel[None]} for mel in self._inputs), None)
 
 
-def exported(model: nn.Module, examples: Sequence[np.ndarray], *, last_in_float: bool = False) -> bytes:
+def exported(model: nn.Module, examples: Sequence[np.ndarray]) -> bytes:
     """The graph, with activation ranges taken from ``examples`` of shape (frames, 64).
 
     Weights take 7 bits, so that processors without VNNI instructions cannot overflow and give other numbers.
@@ -40,7 +40,7 @@ def exported(model: nn.Module, examples: Sequence[np.ndarray], *, last_in_float:
             plain,
             small,
             _Examples(examples),
-            nodes_to_quantize=nodes[:-1] if last_in_float else nodes,
+            nodes_to_quantize=nodes,
             activation_type=quantization.QuantType.QUInt8,
             per_channel=True,
             reduce_range=True,

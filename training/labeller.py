@@ -29,7 +29,10 @@ class Labeller(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.spectral = nn.Sequential(
-            convolution(1, 32, (5, 5), (2, 2)), nn.ReLU(True), convolution(32, 32, (3, 3), (1, 2)), nn.ReLU(True)
+            convolution(1, 32, (5, 5), (2, 2)),
+            nn.ReLU(True),
+            convolution(32, 32, (3, 3), (1, 2)),
+            nn.ReLU(True),
         )
         self.temporal = nn.Sequential(
             convolution(512, WIDTH, (1, 1)),
@@ -51,7 +54,9 @@ def _scripts(entries: list[Entry]) -> dict[int, np.ndarray]:
     for row, entry in sorted(enumerate(entries), key=lambda item: item[1].language or ""):
         text = entry.text or ""
         try:
-            words = pronounce(text.replace(" ", ", ") if entry.columns["corpus"] == "an4" else text, entry.language)
+            words = pronounce(
+                text.replace(" ", ", ") if entry.columns["corpus"] == "an4" else text, entry.language
+            )
         except InputError:
             continue
         if words:
@@ -66,8 +71,12 @@ def _spectrograms(clips: list[np.ndarray], work: Path) -> tuple[np.ndarray, np.n
         with (work / "phones.f16").open("wb") as file:
             for row in range(len(clips) + NON_SPEECH_CLIPS):
                 clean = clips[row] / np.float32(32768) if row < len(clips) else non_speech(rng)
-                mels = np.stack([log_mel_of(x) for x in (clean, in_room(clean, rng), by_telephone(clean, rng))], 1)
-                means = np.stack([mel[loud_frames(level_db(mel))].mean(axis=0) for mel in mels.swapaxes(0, 1)])
+                mels = np.stack(
+                    [log_mel_of(x) for x in (clean, in_room(clean, rng), by_telephone(clean, rng))], 1
+                )
+                means = np.stack(
+                    [mel[loud_frames(level_db(mel))].mean(axis=0) for mel in mels.swapaxes(0, 1)]
+                )
                 if row < len(clips):
                     speech_means.append(means)
                 elif rng.random() < 0.5:  # as it would look in the middle of someone's speech
@@ -89,7 +98,9 @@ def _relabel(model: Labeller, mels: dict, scripts: dict, log_prior: np.ndarray) 
             labels[row] = np.where(scores.max(axis=1) > np.log(0.6), scores.argmax(axis=1), IGNORED)
         elif (path := realigned(scores - 0.5 * log_prior, scripts[row])) is not None:
             labels[row] = path
-            misfit[row] = (scores.max(axis=1) - scores[np.arange(len(mel)), path]).sum() / (path != PAUSE).sum()
+            misfit[row] = (scores.max(axis=1) - scores[np.arange(len(mel)), path]).sum() / (
+                path != PAUSE
+            ).sum()
     worst = np.quantile([*misfit.values()], 0.9)
     return {row: path for row, path in labels.items() if misfit.get(row, 0) <= worst}
 
@@ -100,15 +111,21 @@ def _fit(model: Labeller, frames: np.ndarray, targets: np.ndarray, chance: np.nd
 
     def loss_at(_: float) -> torch.Tensor:
         middles = np.searchsorted(cumulative, rng.uniform(0, cumulative[-1], (48, 1)))
-        rows = (middles + np.arange(-80, 80) * rng.uniform(0.88, 1.2, (48, 1))).round().astype(int) % len(frames)
+        rows = (middles + np.arange(-80, 80) * rng.uniform(0.88, 1.2, (48, 1))).round().astype(int) % len(
+            frames
+        )
         versions = rng.choice(3, 48, p=(0.5, 0.2, 0.3))
         mel = with_background(frames[rows, versions[:, None]].astype(np.float32), rng, 0.15)
-        shifted = (bands + rng.uniform(-2, 2, (48, 1)) * np.minimum(bands / 20, 1)).clip(0, 63)  # tract length
+        shifted = (bands + rng.uniform(-2, 2, (48, 1)) * np.minimum(bands / 20, 1)).clip(
+            0, 63
+        )  # tract length
         mel = mel @ np.maximum(1 - np.abs(bands[:, None] - shifted[:, None]), 0).astype(np.float32)
         tilt = rng.normal(0, 0.25, (48, 4)) @ np.cos(np.outer(np.arange(4), bands) * np.pi / 64)
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
             logits = model(network_input(mel, tilt, versions == 2, rng))
-        return functional.cross_entropy(logits.float().flatten(0, 1), torch.from_numpy(targets[rows]).flatten())
+        return functional.cross_entropy(
+            logits.float().flatten(0, 1), torch.from_numpy(targets[rows]).flatten()
+        )
 
     optimise(model, loss_at, rate=3e-3, decay=0.05, **settings)
 

@@ -18,7 +18,9 @@ def non_speech(rng: np.random.Generator) -> np.ndarray:
         for _ in range(rng.integers(1, 4)):
             hz = (80 * 2 ** (rng.integers(36, size=30) / 12))[note.astype(int)]
             slope, fade = rng.uniform(0.7, 2), np.exp(-rng.uniform(0, 8) * since_s)
-            sound += fade * sum(np.sin(2 * np.pi * k * hz * time_s) * (k * hz < 7800) / k**slope for k in range(1, 25))
+            sound += fade * sum(
+                np.sin(2 * np.pi * k * hz * time_s) * (k * hz < 7800) / k**slope for k in range(1, 25)
+            )
     elif kind == 2:
         sound = scipy.signal.chirp(time_s, 60 * 60 ** rng.random(), 3, 60 * 60 ** rng.random())
     else:

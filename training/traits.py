@@ -20,7 +20,9 @@ SIZE = 192
 
 
 def _stage(inputs: int, outputs: int, size: int, stride: tuple[int, int]) -> nn.Sequential:
-    block = Residual(convolution(outputs, outputs, (3, 3)), nn.ReLU(True), convolution(outputs, outputs, (3, 3)))
+    block = Residual(
+        convolution(outputs, outputs, (3, 3)), nn.ReLU(True), convolution(outputs, outputs, (3, 3))
+    )
     return nn.Sequential(convolution(inputs, outputs, (size, size), stride), nn.ReLU(True), block)
 
 
@@ -29,7 +31,9 @@ class Traits(nn.Module):
 
     def __init__(self, voices: int) -> None:
         super().__init__()
-        self.stages = nn.Sequential(_stage(1, 32, 5, (2, 2)), _stage(32, 64, 3, (2, 2)), _stage(64, 96, 3, (1, 2)))
+        self.stages = nn.Sequential(
+            _stage(1, 32, 5, (2, 2)), _stage(32, 64, 3, (2, 2)), _stage(64, 96, 3, (1, 2))
+        )
         self.pooled_norm = nn.BatchNorm1d(2 * 768, affine=False)
         self.projection = nn.Linear(2 * 768, SIZE, bias=False)
         self.voices = nn.Parameter(0.1 * torch.randn(voices, SIZE))
@@ -84,7 +88,9 @@ def train(speakers: list[list[np.ndarray]], work: Path, *, steps: int) -> Traits
         mel = with_background(frames[rows, versions[:, None]].astype(np.float32), rng, 0.3)
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
             features = model(network_input(mel, mel.mean(axis=1), versions == 2, rng))
-        cosines = functional.normalize(model.embedding(features.float())) @ functional.normalize(model.voices).T
+        cosines = (
+            functional.normalize(model.embedding(features.float())) @ functional.normalize(model.voices).T
+        )
         target = torch.from_numpy(voices)
         margins = torch.zeros_like(cosines).scatter_(1, target[:, None], 0.2 * min(1, done / 0.4))
         return functional.cross_entropy(30 * (cosines - margins), target)

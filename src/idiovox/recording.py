@@ -24,6 +24,7 @@ class Recording:
         labels: A file of phone labels to use in place of the labeller's.
         tier: The tier of ``labels`` that holds the phones.
         alphabet: The alphabet of ``labels``.
+        one_voice: The user has listened and vouches that one person speaks, whatever the check finds.
     """
 
     source: StrPath | np.ndarray
@@ -36,6 +37,7 @@ class Recording:
     labels: StrPath | None = None
     tier: str | None = None
     alphabet: str | None = None
+    one_voice: bool = False
 
     @property
     def path(self) -> Path | None:

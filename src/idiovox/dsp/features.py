@@ -17,6 +17,7 @@ MELS_HZ = _EDGES_HZ[1:-1]
 MEL_WIDTHS_HZ = (_EDGES_HZ[2:] - _EDGES_HZ[:-2]) / 2
 DB = 10 / np.log(10)
 """Decibels in one unit of a log-mel value."""
+INPUT_SCALE = 1 / 3
 _TRIANGLES = np.stack([np.interp(BINS_HZ, _EDGES_HZ[i : i + 3], [0, 1, 0]) for i in range(64)], axis=1)
 _BANK = _TRIANGLES.astype(np.float32)
 _TAPER = np.hanning(WINDOW + 2)[1:-1].astype(np.float32)
@@ -64,5 +65,5 @@ def loud_frames(levels_db: np.ndarray) -> np.ndarray:
 
 def normalised(mel: np.ndarray, mean: np.ndarray, top_hz: float) -> np.ndarray:
     """A network's input: the channel (``mean``) removed, and the bands above ``top_hz`` blanked."""
-    scale = ((top_hz >= MELS_HZ) / 3).astype(np.float32)
+    scale = ((top_hz >= MELS_HZ) * INPUT_SCALE).astype(np.float32)
     return np.maximum(mel - mean.astype(np.float32), np.float32(-_DYNAMIC_RANGE)) * scale

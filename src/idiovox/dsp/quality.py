@@ -10,7 +10,6 @@ TELEPHONE_BAND_HZ = (300.0, 3400.0)
 NARROW_TOP_HZ = 3600.0
 
 
-
 def bandwidth_hz(mel: np.ndarray) -> float:
     """The frequency up to which the signal carries speech, to 100 Hz; 8 kHz is the most that is looked at.
 
@@ -21,7 +20,9 @@ def bandwidth_hz(mel: np.ndarray) -> float:
         mel: (frames, 64), without digital silence.
     """
     ranked = np.sort(mel.T)
-    floor_db, peak_db = DB * (ranked[:, [ranked.shape[1] // 10, ranked.shape[1] * 99 // 100]].T - np.log(MEL_WIDTHS_HZ))
+    floor_db, peak_db = DB * (
+        ranked[:, [ranked.shape[1] // 10, ranked.shape[1] * 99 // 100]].T - np.log(MEL_WIDTHS_HZ)
+    )
     reference_db = np.median(peak_db[(MELS_HZ > 1500) & (MELS_HZ < 3200)])
     dead = (peak_db - floor_db < 9) | (peak_db < reference_db - 33) | (peak_db < peak_db.max() - 65)
     edges = np.flatnonzero(dead & np.append(dead[1:], True) & (MELS_HZ > 1000))
@@ -47,5 +48,5 @@ def snr_db(power: np.ndarray, speech: np.ndarray) -> float:
         power: Each frame's power, without digital silence.
         speech: Which of the frames are speech; at least one.
     """
-    noise = np.sort(power)[: len(power) // 10 + 1].mean()
+    noise = max(np.sort(power)[: len(power) // 10 + 1].mean(), 1e-8 * power.max())
     return float(10 * np.log10(max(power[speech].mean() / noise - 1, 0.1)))

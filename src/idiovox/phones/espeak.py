@@ -30,7 +30,9 @@ def _choose_voice(language: str) -> None:
             wanted = (ctypes.c_char_p * 8)(None, _VOICES.get(name, name).encode())  # espeak_VOICE.languages
             if _library().espeak_SetVoiceByProperties(wanted) == 0:
                 return
-    raise InputError(f"eSpeak NG has no language {language!r}. Give a code such as en, en-gb, fr, nl, de or es.")
+    raise InputError(
+        f"eSpeak NG has no language {language!r}. Give a code such as en, en-gb, fr, nl, de or es."
+    )
 
 
 def symbols(texts: list[str], language: str) -> list[list[str]]:

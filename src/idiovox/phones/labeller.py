@@ -28,7 +28,7 @@ class Labelling:
     Attributes:
         units: (frames,) indices into `UNITS`, or `NO_UNIT`.
         counts: (STATES,) the frames that each state is expected to hold.
-        sums: (STATES, 64) the sum of those frames' normalised spectra.
+        sums: (STATES, 128) the sums of those frames' normalised spectra and of their slopes in time.
         agreement: With the user's labels, the share of their frames in which the network hears the same class.
     """
 
@@ -48,7 +48,7 @@ def posteriors(spectrogram: Spectrogram, graph: bytes) -> Iterator[tuple[slice, 
 def label(spectrogram: Spectrogram, graph: bytes, given: np.ndarray | None = None) -> Labelling:
     """Label every frame. With ``given`` units, the network only finds each one's onset, middle and offset."""
     heard = np.empty(len(spectrogram.mel), np.int8)
-    counts, sums = np.zeros(STATES), np.zeros((STATES, spectrogram.mel.shape[1]))
+    counts, sums = np.zeros(STATES), np.zeros((STATES, 2 * spectrogram.mel.shape[1]))
     for frames, chances in posteriors(spectrogram, graph):
         # A unit also gains from its class, so that several likely vowels outvote one consonant.
         votes = np.pad(chances @ _STATES_TO_UNITS @ _WITH_CLASS, ((1, 1), (0, 0)), "edge")
@@ -57,7 +57,9 @@ def label(spectrogram: Spectrogram, graph: bytes, given: np.ndarray | None = Non
             chances = (chances + 1e-9) * (given[frames, None] == _UNIT_OF_STATE)
             chances /= chances.sum(axis=1, keepdims=True)
         counts += chances.sum(axis=0)
-        sums += chances.T @ spectrogram.normalised(frames)
+        near = spectrogram.normalised(np.arange(frames.start - 2, frames.stop + 2).clip(0, len(heard) - 1))
+        slopes = 0.4 * (near[4:] - near[:-4]) + 0.2 * (near[3:-1] - near[1:-3])
+        sums += np.hstack([chances.T @ near[2:-2], chances.T @ slopes])
     if given is None:
         return Labelling(_without_blips(heard), counts, sums)
     agreed = (CLASS_OF_UNIT[heard] == CLASS_OF_UNIT[given])[given != NO_UNIT]

@@ -22,7 +22,7 @@ _BLOCK = 2000 * HOP
 
 
 @dataclass(frozen=True, eq=False)
-class Sound:
+class AnalysedSound:
     """The selected audio as spectra. Frames count from the start of the selection."""
 
     recording: Recording
@@ -49,7 +49,7 @@ class Sound:
         return list(zip(starts_s.round(4).tolist(), ends_s.round(4).tolist(), strict=True))
 
 
-def listen(recording: Recording, *, most_hz: float = RATE_HZ / 2) -> Sound:
+def listen(recording: Recording, *, most_hz: float = RATE_HZ / 2) -> AnalysedSound:
     """Decode a recording into spectra, in memory that is small for any length."""
     reader, spectra, ltas = AudioReader(recording), SpectrogramAccumulator(), LtasAccumulator(RATE_HZ)
     kept, count = [], 0
@@ -59,14 +59,14 @@ def listen(recording: Recording, *, most_hz: float = RATE_HZ / 2) -> Sound:
         count += len(block)
         kept = [*kept, block] if count <= _KEPT_SAMPLES else []
     spectrogram = spectra.result(most_hz=min(most_hz, reader.facts.rate_hz / 2))
-    return Sound(recording, reader.facts, reader.timeline, spectrogram, ltas, kept or None)
+    return AnalysedSound(recording, reader.facts, reader.timeline, spectrogram, ltas, kept or None)
 
 
 @dataclass(frozen=True, eq=False)
 class Speech:
     """A sound with its phones. ``labelled`` holds the user's own phones, where there are any."""
 
-    sound: Sound
+    sound: AnalysedSound
     labelling: Labelling
     labelled: tuple[Phone, ...] | None
     cautions: tuple[str, ...]
@@ -105,10 +105,12 @@ class Speech:
             return self.labelled
         starts, ends, units = (column[self.tokens[2] != NO_UNIT] for column in self.tokens)
         times_s = self.sound.file_times(starts, ends)
-        return tuple(Phone(*span, UNITS[u], UNIT_CLASS[UNITS[u]]) for span, u in zip(times_s, units, strict=True))
+        return tuple(
+            Phone(*span, UNITS[u], UNIT_CLASS[UNITS[u]]) for span, u in zip(times_s, units, strict=True)
+        )
 
 
-def hear(sound: Sound, labeller: bytes) -> Speech:
+def hear(sound: AnalysedSound, labeller: bytes) -> Speech:
     """Find the phones: from the recording's label file if it has one, else by the labeller."""
     facts = sound.facts
     if sound.recording.labels is None:

@@ -36,7 +36,9 @@ def _phrase(tokens: list[str], language: str, *, capitals: bool) -> list[Word]:
     """eSpeak NG does not say which word a phoneme is from, so match the phrase with its words said alone."""
     said = [token.lower() for token in tokens] if capitals else tokens
     bare = [re.sub(r"^[^\w$€£#&%+=@]+|[.,;:!?…\"'»”’)\]]+$", "", token) for token in tokens]
-    together, *alone = phonemes([" ".join(said), *(word.lower() if capitals else word for word in bare)], language)
+    together, *alone = phonemes(
+        [" ".join(said), *(word.lower() if capitals else word for word in bare)], language
+    )
     owners = [index for index, word in enumerate(alone) for _ in word]
     found: list[list[str]] = [[] for _ in tokens]
     matcher = difflib.SequenceMatcher(None, [p for word in alone for p in word], together, autojunk=False)

@@ -33,7 +33,10 @@ def state_frames(scores: np.ndarray, states: Sequence[int], *, open_end: bool = 
     # state's score is a difference of totals, so a whole row is one running maximum.
     ends = np.full((len(states) + 1, frames + 1), -np.inf)
     ends[0, 0] = 0
-    least = [1 if state != PAUSE or row in (0, len(states) - 1) else _PAUSE_FRAMES for row, state in enumerate(states)]
+    least = [
+        1 if state != PAUSE or row in (0, len(states) - 1) else _PAUSE_FRAMES
+        for row, state in enumerate(states)
+    ]
     for row, state in enumerate(states):
         entered = np.maximum.accumulate(ends[row] - totals[state])
         np.add(entered[: -least[row]], totals[state, least[row] :], out=ends[row + 1, least[row] :])

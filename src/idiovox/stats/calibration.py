@@ -20,7 +20,10 @@ def cllr(
 ) -> float:
     """The log-likelihood-ratio cost in bits (Brümmer and du Preez, 2006): 0 is perfect, 1 says nothing."""
     cost = 0.0
-    for against, weights in ((-np.asarray(same, float), same_weights), (np.asarray(different), different_weights)):
+    for against, weights in (
+        (-np.asarray(same, float), same_weights),
+        (np.asarray(different), different_weights),
+    ):
         shares = _shares(against, weights)
         cost += np.logaddexp(0, LN10 * against[shares > 0]) @ shares[shares > 0]
     return float(cost / (2 * np.log(2)))

@@ -1,0 +1,82 @@
+"""Options and output that several verbs share."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from idiovox.errors import InputError
+
+Corpus = Annotated[Path, typer.Argument(help="A manifest, or a folder laid out as speaker/session/audio.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the tables.")]
+SystemFile = Annotated[
+    Path | None,
+    typer.Option("--system", metavar="FILE", help="A system made by calibrate, in place of the default."),
+]
+Report = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE.html", help="Also write a self-contained report.")
+]
+
+_PANEL = "Which speech"
+Channel = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="The channel, from 1.", rich_help_panel=_PANEL)
+]
+Spans = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="START-END", help="Use this stretch, as in 1:05-2:30. Repeatable.", rich_help_panel=_PANEL
+    ),
+]
+Turns = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Turns: TextGrid, ELAN, Audacity or RTTM.", rich_help_panel=_PANEL),
+]
+Speaker = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Whose turns to use.", rich_help_panel=_PANEL)
+]
+Labels = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Phone labels, in place of the labeller's.", rich_help_panel=_PANEL),
+]
+TierName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The labels' phone tier.", rich_help_panel=_PANEL)
+]
+Alphabet = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The labels' alphabet.", rich_help_panel=_PANEL)
+]
+OneVoice = Annotated[
+    bool,
+    typer.Option(
+        "--one-voice", help="Vouch that one person speaks in each recording.", rich_help_panel=_PANEL
+    ),
+]
+
+
+def parse_spans(texts: list[str] | None) -> tuple[tuple[float, float], ...]:
+    """``START-END`` pairs; either may be left out."""
+    from idiovox.io.times import parse_seconds
+
+    spans = []
+    for text in texts or ():
+        start, dash, end = text.replace("–", "-").partition("-")
+        if not dash:
+            raise InputError(f"{text!r} is not a stretch of time. Write START-END, as in 1:05-2:30.")
+        spans.append(
+            (parse_seconds(start.strip() or "0"), parse_seconds(end) if end.strip() else float("inf"))
+        )
+    return tuple(spans)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, allow_nan=False, indent=1))
+
+
+def refuse_overwrite(output: Path | None, *inputs: Path | None) -> None:
+    """An output never takes the place of one of its own inputs."""
+    if (
+        output
+        and output.exists()
+        and any(path and path.exists() and output.samefile(path) for path in inputs)
+    ):
+        raise InputError(f"{output} is one of the inputs, and would be lost. Name another file to write.")

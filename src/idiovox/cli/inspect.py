@@ -1,0 +1,52 @@
+"""``idiovox inspect``"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from idiovox.cli import _options as shared
+
+
+def command(
+    audio: Annotated[Path, typer.Argument(help="A recording of any length.")],
+    write_turns: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.TextGrid", help="Write each voice's turns, to correct and pass back."),
+    ] = None,
+    system: shared.SystemFile = None,
+    as_json: shared.AsJson = False,
+    channel: shared.Channel = None,
+    span: shared.Spans = None,
+    turns: shared.Turns = None,
+    speaker: shared.Speaker = None,
+    labels: shared.Labels = None,
+    tier: shared.TierName = None,
+    alphabet: shared.Alphabet = None,
+) -> None:
+    """Describe a recording: usable speech, bandwidth, noise, voices and phones."""
+    from idiovox.io.labels import write_textgrid
+    from idiovox.recording import Recording
+    from idiovox.report.comparison_tables import inspection_tables
+    from idiovox.report.table import print_tables
+    from idiovox.system.inspecting import inspect
+
+    shared.refuse_overwrite(write_turns, audio, turns, labels)
+    spans = shared.parse_spans(span)
+    recording = Recording(
+        audio,
+        channel=channel,
+        spans=spans,
+        turns=turns,
+        speaker=speaker,
+        labels=labels,
+        tier=tier,
+        alphabet=alphabet,
+    )
+    found = inspect(recording, system=system)
+    if write_turns:
+        write_textgrid(write_turns, found.turn_tiers, found.duration_s)
+    if as_json:
+        shared.print_json(found.to_dict())
+    else:
+        print_tables(recording.name, inspection_tables(found), found.cautions)

@@ -1,0 +1,81 @@
+"""Each phone's spectrum and its movement, at onset, middle and offset, against the same phone's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from idiovox.cues.base import Measurement, Model, means_of
+from idiovox.cues.cellwise import CellwiseCue
+from idiovox.cues.source import Source
+from idiovox.dsp.features import DB, INPUT_SCALE, MELS_HZ
+from idiovox.dsp.quality import heard_top_hz
+from idiovox.phones.inventory import UNITS
+
+TELEPHONE_MELS = (MELS_HZ > 250) & (MELS_HZ < 3500)
+_SPECTRUM_CEPSTRA, _SLOPE_CEPSTRA = 28, 24
+_BANDS = len(MELS_HZ)
+
+
+def cepstral_map(bands: np.ndarray, count: int) -> np.ndarray:
+    """(64, count) the orthonormal cosine transform of the mel bands in a mask."""
+    size = bands.sum()
+    cosines = np.zeros((_BANDS, count), np.float32)
+    cosines[bands] = np.cos(np.outer(np.arange(size) + 0.5, np.arange(count)) * np.pi / size)
+    return cosines / np.linalg.norm(cosines, axis=0)
+
+
+def _shared_bands(pairing: str) -> np.ndarray:
+    return np.ones(_BANDS, bool) if pairing == "wide" else TELEPHONE_MELS
+
+
+@dataclass(frozen=True, eq=False)
+class PhoneSpectra:
+    """The middle of one phone on both sides, in dB from each side's mean speech spectrum."""
+
+    ipa: str
+    frequencies_hz: np.ndarray
+    known_db: np.ndarray
+    questioned_db: np.ndarray
+    population_db: np.ndarray
+    population_sd_db: np.ndarray
+
+
+class PhonesCue(CellwiseCue):
+    name = "phones"
+    kept = 28
+
+    def measure(self, source: Source) -> Measurement:
+        labelling, bandwidth_hz = source.speech.labelling, source.speech.sound.spectrogram.bandwidth_hz
+        counts, sums = labelling.counts[1:], labelling.sums[1:]
+        measured = means_of(counts, sums)
+        measured.values[:, :_BANDS] -= sums[:, :_BANDS].sum(axis=0) / counts.sum()  # the channel
+        measured.values[:, np.tile(heard_top_hz(bandwidth_hz or 0) < MELS_HZ, 2)] = np.nan
+        return measured
+
+    def smoothing(self, pairing: str) -> np.ndarray:
+        both = np.zeros((2 * _BANDS, _SPECTRUM_CEPSTRA + _SLOPE_CEPSTRA), np.float32)
+        both[:_BANDS, :_SPECTRUM_CEPSTRA] = cepstral_map(_shared_bands(pairing), _SPECTRUM_CEPSTRA)
+        both[_BANDS:, _SPECTRUM_CEPSTRA:] = cepstral_map(_shared_bands(pairing), _SLOPE_CEPSTRA)
+        return both
+
+    def fit_cells(self, centred: Measurement, speakers: np.ndarray, pairing: str) -> Model:
+        weights = self.reliability(centred.counts[:, 1::3]) ** 2 + 1e-6
+        squares = np.einsum("nc,ncd->cd", weights, centred.values[:, 1::3, :_BANDS] ** 2)
+        return super().fit_cells(centred, speakers, pairing) | {
+            "sd": np.sqrt(squares / weights.sum(0)[:, None])
+        }
+
+    def spectra(
+        self, sides: tuple[Measurement, Measurement], model: Model, pairing: str
+    ) -> list[PhoneSpectra]:
+        """The phones that have 30 ms or more in their middle on both sides, over the band that they share."""
+        means = np.mean([model[key] for key in ("mean_wide", "mean_narrow") if key in model], axis=0)
+        curves = np.stack(
+            [*(side.values[1::3, :_BANDS] for side in sides), means[1::3, :_BANDS], model["sd"]]
+        )
+        bands = _shared_bands(pairing) & ~np.isnan(curves).any(axis=(0, 1))
+        heard = np.minimum(*(side.counts[1::3] for side in sides)) >= 3
+        return [
+            PhoneSpectra(UNITS[unit], MELS_HZ[bands], *(DB / INPUT_SCALE * curves[:, unit][:, bands]))
+            for unit in np.flatnonzero(heard)
+        ]

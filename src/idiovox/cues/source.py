@@ -1,0 +1,87 @@
+"""What the cues measure from. Tracks that several cues need are made once, on first use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from idiovox.dsp.features import FRAME_S, RATE_HZ
+from idiovox.dsp.network import run_in_blocks
+from idiovox.dsp.pitch import f0_track
+from idiovox.phones.inventory import UNITS
+from idiovox.phones.speech import Speech
+
+_STRIDE = 4
+_WINDOW = 30  # the trait network's outputs
+WINDOW_FRAMES = _STRIDE * _WINDOW
+WINDOW_S = WINDOW_FRAMES * FRAME_S
+_VARIANCE_FLOOR = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Networks:
+    """A system's ONNX graphs.
+
+    Attributes:
+        projection: Maps the means and standard deviations of the trait network's outputs to an embedding.
+        neural: The user's speaker model for the `neural` cue.
+    """
+
+    labeller: bytes
+    traits: bytes
+    projection: np.ndarray
+    neural: bytes | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """The trait network's embedding of the speech, split in two ways.
+
+    Attributes:
+        counts: (units,) outputs that fall in each unit.
+        sums: (units, size) their terms; all of them together, over all the counts, are the embedding.
+        windows: (windows, size) the embedding of each whole `WINDOW_S` of speech.
+    """
+
+    counts: np.ndarray
+    sums: np.ndarray
+    windows: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    speech: Speech
+    networks: Networks
+
+    @cached_property
+    def f0_hz(self) -> np.ndarray:
+        """(frames,), NaN where there is no voiced speech."""
+        track = np.concatenate([f0_track(samples, RATE_HZ) for _, samples in self.speech.sound.blocks()])
+        return np.where(self.speech.spoken, track, np.nan)
+
+    @cached_property
+    def traits(self) -> Traits:
+        speech, projection = self.speech, self.networks.projection
+        frames, width = np.flatnonzero(speech.spoken), projection.shape[1] // 2
+        counts, moments = np.zeros(len(UNITS)), np.zeros((2, len(UNITS), width))
+        windows = []
+        for block, outputs in run_in_blocks(
+            self.networks.traits,
+            lambda block: speech.sound.spectrogram.normalised(frames[block], speech.channel),
+            len(frames),
+            stride=_STRIDE,
+        ):
+            members = np.eye(len(UNITS), dtype=np.float32)[speech.labelling.units[frames[block][::_STRIDE]]]
+            powers = np.stack([outputs, outputs * outputs])
+            counts += members.sum(axis=0)
+            moments += members.T @ powers
+            whole = len(outputs) // _WINDOW
+            mean, square = powers[:, : whole * _WINDOW].reshape(2, whole, _WINDOW, width).mean(axis=2)
+            windows.append(
+                np.hstack([mean, np.sqrt(np.abs(square - mean**2) + _VARIANCE_FLOOR)]) @ projection.T
+            )
+        # A standard deviation is a variance over itself, and a variance is a sum over frames.
+        mean = moments[0].sum(axis=0) / counts.sum()
+        squares = moments[1] - 2 * mean * moments[0] + counts[:, None] * (mean**2 + _VARIANCE_FLOOR)
+        terms = np.hstack([moments[0], squares / np.sqrt(squares.sum(axis=0) / counts.sum())])
+        return Traits(counts, terms.astype(np.float32) @ projection.T, np.concatenate(windows))

@@ -1,0 +1,119 @@
+"""Turns several scores into one log10 LR, by logistic regression that knows the pair's conditions.
+
+    log10 LR = exp(conditions · shrinkage) × (weights · (scores − centres) + bias + conditions · shifts)
+
+A condition is 0 at its best and grows as things get worse. ``shrinkage`` is never positive, so poor
+conditions can only pull an LR toward 1.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from idiovox.stats.calibration import LN10
+
+
+@dataclass(frozen=True, eq=False)
+class Fusion:
+    """``centres`` lie midway between the same- and different-speaker scores, and ``gaps`` between them."""
+
+    centres: np.ndarray
+    gaps: np.ndarray
+    weights: np.ndarray
+    bias: float
+    shifts: np.ndarray
+    shrinkage: np.ndarray
+
+    def gain_and_offset(self, conditions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        gain = np.exp((conditions * self.shrinkage).sum(axis=-1))
+        return gain, gain * (self.bias + (conditions * self.shifts).sum(axis=-1))
+
+    def log10_lrs(self, scores: np.ndarray, conditions: np.ndarray) -> np.ndarray:
+        """Of (trials, cues) scores and (trials, conditions) conditions."""
+        gain, offset = self.gain_and_offset(conditions)
+        return gain * ((scores - self.centres) * self.weights).sum(axis=-1) + offset
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredPairs:
+    """Trials of known truth. ``weights`` say how many independent trials each is worth."""
+
+    scores: np.ndarray
+    conditions: np.ndarray
+    same: np.ndarray
+    weights: np.ndarray
+
+    @property
+    def balanced(self) -> np.ndarray:
+        """Weights that give each of the two kinds of trial half of the total."""
+        return self.weights / np.bincount(self.same, self.weights)[self.same.astype(int)] / 2
+
+
+def fit_fusions(
+    groups: Sequence[ScoredPairs], *, only_lower: np.ndarray, priors: Sequence[Fusion] | None, pull: float
+) -> list[Fusion]:
+    """A fusion for each group of trials, such as each pairing of bandwidths, with the lowest Cllr.
+
+    Args:
+        only_lower: The conditions whose shift may not raise an LR.
+        priors: Fusions to stay near, for each group; cues past their last start from no weight. Without
+            them, the groups stay near each other.
+        pull: How strongly, in bits for a squared unit of log10 LR.
+    """
+    from scipy.optimize import minimize
+
+    cues, conditions = groups[0].scores.shape[1], len(only_lower)
+    cuts = np.cumsum([cues, 1, conditions])
+    scales, start = [], np.zeros((len(groups), cuts[-1] + conditions))
+    for index, group in enumerate(groups):
+        different, same = (
+            2 * (group.balanced * (group.same == kind)) @ group.scores for kind in (False, True)
+        )
+        centres, gaps = (same + different) / 2, np.maximum(same - different, 1e-3)
+        if priors:
+            prior, known = priors[index], len(priors[index].weights)
+            centres[:known], gaps[:known] = prior.centres, prior.gaps
+            start[index, :known] = prior.weights * prior.gaps
+            start[index, cues:] = [prior.bias, *prior.shifts, *prior.shrinkage]
+        scales.append((centres, gaps))
+    # A weight is in log10 LR for a whole gap, so it is several times the size of the other terms.
+    stiffness = pull * np.where(np.arange(start.shape[1]) < cues, 0.1, 1)
+    data = [
+        ((g.scores - c) / gaps, g.conditions, 2.0 * g.same - 1, g.balanced)
+        for g, (c, gaps) in zip(groups, scales, strict=True)
+    ]
+
+    def cost(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        parameters = flat.reshape(start.shape)
+        away = parameters - (start if priors else 0.9 * parameters.mean(axis=0))
+        total, slope = (
+            (stiffness * away**2).sum(),
+            2 * stiffness * (away - (0 if priors else 0.9 * away.mean(axis=0))),
+        )
+        for row, (scores, given, sign, shares) in enumerate(data):
+            weights, bias, shifts, shrinkage = np.split(parameters[row], cuts)
+            gain = np.exp(given @ shrinkage)
+            lrs = gain * (scores @ weights + bias + given @ shifts)
+            losses = np.logaddexp(0, -LN10 * sign * lrs)
+            total += shares @ losses / np.log(2)
+            by_lr = shares * sign * np.expm1(-losses) * LN10 / np.log(2)
+            slope[row] += np.hstack(
+                [(by_lr * gain) @ scores, by_lr @ gain, (by_lr * gain) @ given, (by_lr * lrs) @ given]
+            )
+        return total, slope.ravel()
+
+    limits = [
+        *[(0, None)] * cues,
+        (None, None),
+        *((None, 0 if low else None) for low in only_lower),
+        *[(None, 0)] * conditions,
+    ]
+    best = minimize(
+        cost, start.ravel(), jac=True, method="L-BFGS-B", bounds=limits * len(groups), tol=1e-10
+    ).x
+    fusions = []
+    for (centres, gaps), row in zip(scales, best.reshape(start.shape), strict=True):
+        weights, bias, shifts, shrinkage = np.split(row, cuts)
+        fusions.append(Fusion(centres, gaps, weights / gaps, float(bias[0]), shifts, shrinkage))
+    return fusions

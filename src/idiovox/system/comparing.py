@@ -1,0 +1,268 @@
+"""Compares two sides: the likelihood ratio and its reasons."""
+
+import dataclasses
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from idiovox.cues import CUES
+from idiovox.cues.base import PAIRINGS, Description
+from idiovox.cues.ltas import LtasComparison, LtasCue
+from idiovox.errors import InputError
+from idiovox.phones.inventory import UNITS
+from idiovox.recording import Recording, RecordingLike, as_recording
+from idiovox.system import verbal
+from idiovox.system.file import SystemLike, load_system
+from idiovox.system.inspecting import Inspection, inspection_of
+from idiovox.system.model import Pairing, System
+from idiovox.system.profiling import Profile, heard, measured, pool, refuse_mixture
+from idiovox.system.provenance import short
+from idiovox.system.scoring import CONDITIONS, conditions, records, shared_audio, uncovered
+
+SideLike = RecordingLike | Sequence[RecordingLike]
+
+_SHORT_S = 10
+_NOVEL = 1.5
+_SIDE_OPTIONS = re.compile(r"--(channel|speaker|turns|labels|tier|alphabet)\b")
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """One term of the log10 LR. ``part`` is a phone in IPA, a band or a figure's name."""
+
+    cue: str
+    part: str
+    log10_lr: float
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One speaker's recordings, and their pooled profile. ``f0_hz`` holds the F0 of every voiced 10 ms."""
+
+    recordings: tuple[Inspection, ...]
+    profile: Profile
+    f0_hz: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """``unbounded_log10_lr`` is ``offset`` plus the contributions; ``log10_lr`` is that within the bounds.
+
+    Attributes:
+        offset: What the calibration adds for the pair's conditions.
+        pairing: ``wide``, ``mixed`` or ``narrow``: which of the system's calibrations applies.
+        descriptions: Figures of every cue, also of those without weight.
+    """
+
+    log10_lr: float
+    unbounded_log10_lr: float
+    offset: float
+    contributions: tuple[Contribution, ...]
+    ltas: LtasComparison
+    cautions: tuple[str, ...]
+    descriptions: tuple[Description, ...]
+    pairing: str
+    known: Side
+    questioned: Side
+    system: System
+
+    @property
+    def sentence(self) -> str:
+        return verbal.sentence(self.log10_lr)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.system.pairings[self.pairing].bounds
+
+    @property
+    def by_cue(self) -> dict[str, float]:
+        return {cue: sum(c.log10_lr for c in self.contributions if c.cue == cue) for cue in self.system.cues}
+
+    @property
+    def by_phone(self) -> dict[str, float]:
+        return phone_totals(self.contributions)
+
+    def to_dict(self) -> dict[str, Any]:
+        ltas = self.ltas
+        return {
+            "log10_lr": self.log10_lr,
+            "unbounded_log10_lr": self.unbounded_log10_lr,
+            "bounds": list(self.bounds),
+            "sentence": self.sentence,
+            "scale": verbal.SCALE,
+            "population": self.system.population,
+            "system_sha256": self.system.sha256,
+            "pairing": self.pairing,
+            "offset": self.offset,
+            "cues": self.by_cue,
+            "contributions": [dataclasses.asdict(term) for term in self.contributions],
+            "ltas": {
+                "sddd_db": ltas.sddd_db,
+                "r": ltas.r,
+                "band_hz": list(ltas.band_hz),
+                "bands": [dataclasses.asdict(band) for band in ltas.bands],
+            },
+            "descriptions": [dataclasses.asdict(figure) for figure in self.descriptions],
+            "known": [found.summary() for found in self.known.recordings],
+            "questioned": [found.summary() for found in self.questioned.recordings],
+            "cautions": list(self.cautions),
+        }
+
+    def __repr__(self) -> str:
+        return f"Comparison(log10_lr={self.log10_lr:.2f}: {self.sentence})"
+
+
+def phone_totals(contributions: Sequence[Contribution]) -> dict[str, float]:
+    """Each phone's log10 LR over all cues, from most for to most against the same speaker."""
+    totals: dict[str, float] = defaultdict(float)
+    for term in contributions:
+        if term.part in UNITS:
+            totals[term.part] += term.log10_lr
+    return dict(sorted(totals.items(), key=lambda item: -item[1]))
+
+
+def pairing_of(a: Profile, b: Profile, system: System) -> tuple[str, Pairing]:
+    name = PAIRINGS[a.narrow + b.narrow]
+    if name not in system.pairings:
+        raise InputError(uncovered(system))
+    return name, system.pairings[name]
+
+
+def _conditions(a: Profile, b: Profile, pairing: Pairing) -> np.ndarray:
+    first, (one, other) = (
+        np.zeros(1, int),
+        (records([side], {"phones": pairing.models["phones"]}) for side in (a, b)),
+    )
+    return conditions(one, first, other, first, pairing.longest_s)[0]
+
+
+def explain(a: Profile, b: Profile, system: System) -> tuple[float, tuple[Contribution, ...]]:
+    """The offset and the terms of two profiles' unbounded log10 LR.
+
+    A part counts for the same speaker only where it is more alike than its share of the cue's break-even score.
+    """
+    _, pairing = pairing_of(a, b, system)
+    gain, offset = pairing.fusion.gain_and_offset(_conditions(a, b, pairing))
+    contributions = []
+    for cue, weight, centre in zip(system.cues, pairing.fusion.weights, pairing.fusion.centres, strict=True):
+        sides = (a.measurements[cue], b.measurements[cue])
+        terms, shares = CUES[cue].explain(sides, pairing.models[cue], (a.narrow, b.narrow))
+        offset -= gain * weight * centre * (not shares.any())
+        values = gain * weight * (terms - shares * centre)
+        contributions += [
+            Contribution(cue, part, float(x)) for part, x in zip(CUES[cue].parts, values, strict=True) if x
+        ]
+    return float(offset), tuple(contributions)
+
+
+def side_recordings(side: SideLike) -> list[Recording]:
+    is_one = not isinstance(side, list | tuple) or (
+        len(side) == 2 and isinstance(side[1], int | float | np.number)
+    )
+    several: Any = [side] if is_one else side
+    return [as_recording(audio) for audio in several]
+
+
+def _side(name: str, side: SideLike, system: System, on_step: Callable[[str], object]) -> Side:
+    cues = [cue for cue in CUES if cue != "neural" or cue in system.cues]
+    inspections, profiles, tracks = [], [], []
+    try:
+        for recording in side_recordings(side):
+            on_step(f"Measuring {recording.name}")
+            source = heard(recording, system)
+            profiles.append(measured(source, cues))
+            refuse_mixture(source, system)
+            inspections.append(inspection_of(source, system))
+            tracks.append(source.f0_hz[~np.isnan(source.f0_hz)])
+    except InputError as error:
+        raise InputError(_SIDE_OPTIONS.sub(rf"--{name}-\1", str(error))) from error
+    if not profiles:
+        raise InputError(f"The {name} side has no recording. Give one or more.")
+    for later in range(1, len(profiles)):
+        earlier = [marks for profile in profiles[:later] for marks in profile.landmarks]
+        if found := shared_audio(earlier, profiles[later].landmarks):
+            raise InputError(
+                f"{inspections[found[0]].recording} and {inspections[later].recording} hold the same audio, "
+                "which would count twice. Leave one out."
+            )
+    names = ", ".join(str(found.recording) for found in inspections)
+    return Side(tuple(inspections), pool(profiles, names), np.concatenate(tracks))
+
+
+def _cautions(sides: dict[str, Side], pairing: Pairing, unbounded: float, system: System) -> tuple[str, ...]:
+    cautions = []
+    for name, side in sides.items():
+        for found in side.recordings:
+            cautions += [f"{found.recording.name}: {caution}" for caution in found.cautions]
+            if short([found.sha256]) in system.fitted_on.files:
+                cautions.append(
+                    f"{found.recording.name}: The system was fitted on it, so the LR may be too strong."
+                )
+        if side.profile.speech_s < _SHORT_S:
+            cautions.append(f"The {name} side has only {side.profile.speech_s:.1f} s of speech.")
+    given = dict(
+        zip(CONDITIONS, _conditions(*(side.profile for side in sides.values()), pairing), strict=True)
+    )
+    if given["novelty"] > _NOVEL:
+        cautions.append("Both sides are unlike the system's population. Calibrate on speech like the case's.")
+    if not pairing.bounds[0] <= unbounded <= pairing.bounds[1]:
+        cautions.append("The LR is held at the limit of what the system's calibration data can support.")
+    return tuple(cautions)
+
+
+def compare(
+    known: SideLike,
+    questioned: SideLike,
+    *,
+    system: SystemLike = None,
+    on_step: Callable[[str], object] = lambda step: None,
+) -> Comparison:
+    """How much likelier the speech is from one speaker than from two of the system's population, and why.
+
+    Args:
+        known, questioned: A path, ``(samples, rate_hz)`` or a `Recording`, or a list of them from one speaker.
+        system: A system or its file; the default one if None.
+        on_step: Told of each recording as its turn comes.
+
+    Raises:
+        InputError: A side cannot be used, or the sides share audio.
+    """
+    system = load_system(system)
+    sides = {
+        name: _side(name, side, system, on_step)
+        for name, side in (("known", known), ("questioned", questioned))
+    }
+    a, b = (side.profile for side in sides.values())
+    if found := shared_audio(a.landmarks, b.landmarks):
+        first, second = (
+            side.recordings[place].recording for side, place in zip(sides.values(), found, strict=True)
+        )
+        raise InputError(same_audio(first, second))
+    name, pairing = pairing_of(a, b, system)
+    offset, contributions = explain(a, b, system)
+    unbounded = offset + sum(term.log10_lr for term in contributions)
+    both = {cue: (a.measurements[cue], b.measurements[cue]) for cue in a.measurements}
+    return Comparison(
+        float(np.clip(unbounded, *pairing.bounds)),
+        unbounded,
+        offset,
+        contributions,
+        LtasCue().compared(both["ltas"], pairing.models["ltas"]),
+        _cautions(sides, pairing, unbounded, system),
+        tuple(figure for cue, measurements in both.items() for figure in CUES[cue].describe(measurements)),
+        name,
+        sides["known"],
+        sides["questioned"],
+        system,
+    )
+
+
+def same_audio(first: object, second: object) -> str:
+    return (
+        f"{first} and {second} hold the same audio, so their likeness says nothing about the speakers. "
+        "Give two different recordings, or select parts that do not overlap."
+    )

@@ -1,0 +1,87 @@
+"""A System: everything that a likelihood ratio depends on."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from idiovox.cues.base import Model
+from idiovox.cues.source import Networks
+from idiovox.io.packing import pack
+from idiovox.stats.fusion import Fusion
+from idiovox.stats.performance import Performance
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """How pairs of one combination of bandwidths are scored, and how well that did on unseen speakers.
+
+    Attributes:
+        models: Each cue's model of the population.
+        bounds: The lowest and highest log10 LR that the data supports.
+        longest_s: Speech beyond this length adds no confidence, since none longer was seen.
+        same_quantiles, different_quantiles: Bounded log10 LRs at evenly spaced ranks, for a Tippett plot.
+    """
+
+    models: dict[str, Model]
+    fusion: Fusion
+    bounds: tuple[float, float]
+    longest_s: float
+    performance: Performance
+    same_quantiles: np.ndarray
+    different_quantiles: np.ndarray
+
+
+@dataclass(frozen=True)
+class CueWorth:
+    """A cue on unseen speakers: its EER alone, and how far Cllr rises without it (or falls with it)."""
+
+    cue: str
+    weighted: bool
+    eer_pct: float
+    cllr_gain: float
+
+
+@dataclass(frozen=True, eq=False)
+class Provenance:
+    """Short hashes of the speakers' names and of the files that something was fitted on."""
+
+    speakers: np.ndarray
+    files: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """Made by `idiovox.calibrate`, and stored by `idiovox.save_system`.
+
+    Attributes:
+        population: Who the different-speaker proposition is about, in words.
+        speakers: How many speakers the population statistics, and how many the calibration, rest on.
+        channels: What was simulated.
+        most_hz: Every recording is heard only up to here.
+        cues: The cues that have weight, in the order of the fusions' weights.
+        pairings: Those of ``wide``, ``mixed`` and ``narrow`` that the data covered.
+        trained_on: What the networks heard.
+        fitted_on: What any part of the system, or of the one it was adapted from, was fitted on.
+    """
+
+    population: str
+    speakers: tuple[int, int]
+    channels: tuple[str, ...]
+    networks: Networks
+    neural_sha256: str | None
+    most_hz: float
+    cues: tuple[str, ...]
+    pairings: dict[str, Pairing]
+    worth: tuple[CueWorth, ...]
+    trained_on: Provenance
+    fitted_on: Provenance
+
+    @cached_property
+    def sha256(self) -> str:
+        """Identifies the system's content, in caches, galleries and reports."""
+        return hashlib.sha256(pack(self)).hexdigest()
+
+    def __repr__(self) -> str:
+        return f"System({self.population!r}, cues={self.cues})"

@@ -1,0 +1,150 @@
+"""From audio to a Profile: one measurement for each cue, and the conditions that they were taken in."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from idiovox.cues import CUES
+from idiovox.cues.base import Measurement, pooled
+from idiovox.cues.source import Source
+from idiovox.dsp.landmarks import landmarks
+from idiovox.dsp.quality import WIDEBAND_HZ
+from idiovox.errors import InputError
+from idiovox.intervals import Interval
+from idiovox.phones.inventory import CLASSES
+from idiovox.phones.labeller import CLASS_OF_UNIT
+from idiovox.phones.speech import Speech, hear, listen
+from idiovox.recording import RecordingLike, as_recording
+from idiovox.system.file import SystemLike, load_system
+from idiovox.system.model import System
+from idiovox.system.voices import voice_turns
+
+LEAST_SPEECH_S = 1.5
+"""For one side of a comparison."""
+_LEAST_IN_A_FILE_S = 0.5
+_LEAST_BANDWIDTH_HZ = 2400
+_LEAST_SNR_DB = 2
+_LEAST_AGREEMENT = 0.45
+_VOWEL_SHARES = (0.12, 0.9)
+_SHOWN_CHANGES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """What is compared of one speaker's recordings. It depends on a system's networks, not on its population.
+
+    Attributes:
+        channel: The speech's mean log-mel spectrum.
+        landmarks: For each recording, the pattern by which its audio is recognised elsewhere.
+    """
+
+    measurements: dict[str, Measurement]
+    speech_s: float
+    bandwidth_hz: float
+    snr_db: float
+    channel: np.ndarray
+    landmarks: tuple[np.ndarray, ...]
+
+    @property
+    def narrow(self) -> bool:
+        return self.bandwidth_hz < WIDEBAND_HZ
+
+
+def heard(audio: RecordingLike, system: System) -> Source:
+    sound = listen(as_recording(audio), most_hz=system.most_hz)
+    return Source(hear(sound, system.networks.labeller), system.networks)
+
+
+def obstacle(speech: Speech) -> str | None:
+    """Why this audio can give no likelihood ratio, with the remedy, if there is a reason."""
+    spectrogram, agreement = speech.sound.spectrogram, speech.labelling.agreement
+    if not spectrogram.live.any():
+        return "it is silent. Check the file and its channel."
+    if speech.speech_s < _LEAST_IN_A_FILE_S:
+        found = f"too little speech ({speech.speech_s:.1f} s)" if speech.speech_s else "no speech"
+        return f"it holds {found}, besides pauses, noise or tones. Give {LEAST_SPEECH_S} s of speech or more."
+    if (speech.snr_db or 0) < _LEAST_SNR_DB:
+        return "it is steady noise, or its speech is no louder than the noise. Give a clearer recording."
+    if (spectrogram.bandwidth_hz or 0) < _LEAST_BANDWIDTH_HZ:
+        return (
+            f"it holds no speech above {spectrogram.bandwidth_hz:.0f} Hz, only noise, tones or nothing. "
+            "Give a recording with the telephone band or more."
+        )
+    vowels = np.mean(CLASS_OF_UNIT[speech.labelling.units[speech.spoken]] == CLASSES.index("vowel"))
+    if not _VOWEL_SHARES[0] <= vowels <= _VOWEL_SHARES[1]:
+        remedy = (
+            "Give running speech." if agreement is None else "Label all the phones, or leave out the labels."
+        )
+        return f"it is not ordinary speech: vowels make {vowels:.0%} of it. {remedy}"
+    if agreement is not None and agreement < _LEAST_AGREEMENT:
+        return (
+            f"its labels do not match its sound: only {agreement:.0%} of the labelled time is heard as that "
+            "class of phone. Check that they belong to this file, or leave them out."
+        )
+    return None
+
+
+def voices(source: Source, system: System) -> tuple[Interval, ...]:
+    """The turns of two voices, or nothing if there is one."""
+    narrow = (source.speech.sound.spectrogram.bandwidth_hz or 0) < WIDEBAND_HZ
+    pairing = system.pairings.get("narrow" if narrow else "wide") or system.pairings.get("mixed")
+    return voice_turns(source, pairing.models["traits"], narrow=narrow) if pairing else ()
+
+
+def refuse_mixture(source: Source, system: System) -> None:
+    recording = source.speech.sound.recording
+    if not recording.one_voice and (turns := voices(source, system)):
+        changes = [f"{turn.start:.1f}" for turn in turns[1 : _SHOWN_CHANGES + 1]]
+        raise InputError(
+            f"{recording}: it seems to hold more than one voice; they change at {', '.join(changes)} s"
+            f"{' and later' * (len(turns) > _SHOWN_CHANGES + 1)}. Write the turns with 'idiovox inspect AUDIO "
+            "--write-turns FILE.TextGrid', correct them, and pass them back with --turns and --speaker. "
+            "If you hear only one person, give --one-voice."
+        )
+
+
+def measured(source: Source, cues: Iterable[str]) -> Profile:
+    speech = source.speech
+    spectrogram = speech.sound.spectrogram
+    if reason := obstacle(speech):
+        raise InputError(f"{speech.sound.recording}: {reason}")
+    return Profile(
+        {cue: CUES[cue].measure(source) for cue in dict.fromkeys([*cues, "ltas"])},
+        speech.speech_s,
+        spectrogram.bandwidth_hz or 0,
+        speech.snr_db or 0,
+        speech.channel,
+        (landmarks(spectrogram.mel, speech.spoken),),
+    )
+
+
+def profile(audio: RecordingLike, system: SystemLike = None) -> Profile:
+    """Measure one recording of one speaker with the cues that have weight."""
+    system = load_system(system)
+    source = heard(audio, system)
+    found = measured(source, system.cues)
+    refuse_mixture(source, system)
+    return found
+
+
+def pool(profiles: Sequence[Profile], name: str) -> Profile:
+    """One side's profile, in the band that all its recordings have. ``name`` is for the error if it is too short."""
+    amounts_s = [profile.speech_s for profile in profiles]
+    if sum(amounts_s) < LEAST_SPEECH_S:
+        raise InputError(
+            f"{name}: it holds too little speech ({sum(amounts_s):.1f} s). Give {LEAST_SPEECH_S} s or more."
+        )
+    if len(profiles) == 1:
+        return profiles[0]
+    return Profile(
+        {
+            cue: pooled([profile.measurements[cue] for profile in profiles])
+            for cue in profiles[0].measurements
+        },
+        round(sum(amounts_s), 2),
+        min(profile.bandwidth_hz for profile in profiles),
+        float(np.average([profile.snr_db for profile in profiles], weights=amounts_s)),
+        np.average([profile.channel for profile in profiles], axis=0, weights=amounts_s),
+        tuple(marks for profile in profiles for marks in profile.landmarks),
+    )

@@ -1,0 +1,144 @@
+"""A corpus as profiled takes, and the pairs of them that a calibration learns from."""
+
+import dataclasses
+import functools
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from idiovox.cues.source import Networks, Source
+from idiovox.dsp.channels import Channel
+from idiovox.dsp.features import RATE_HZ
+from idiovox.errors import InputError
+from idiovox.io.packing import pack
+from idiovox.phones.speech import hear, listen
+from idiovox.recording import Entry, Recording
+from idiovox.system.cache import recording_key
+from idiovox.system.parallel import Run, map_recordings
+from idiovox.system.profiling import LEAST_SPEECH_S, Profile, measured, obstacle
+from idiovox.system.takes import AS_RECORDED, takes, versions
+
+MATCHED = ("sex", "language", "corpus")
+"""Different speakers are paired only if they agree in these columns, since others are too easily told apart."""
+
+_MOST_PAIRS = 150_000
+_UNKNOWN_SESSION = 0.3  # the worth of a speaker whose two takes may be from one sitting
+_LOW_VOICE_HZ = 160
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One version of one take. ``files`` number its sources among its speaker's."""
+
+    speaker: str
+    session: str | None
+    files: tuple[int, ...]
+    version: str
+    columns: dict[str, str]
+    profile: Profile
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """How samples are made."""
+
+    networks: Networks
+    cues: tuple[str, ...]
+    channels: tuple[Channel, ...]
+    short_s: float | None
+
+
+def _speaker_samples(recipe: Recipe, job: tuple[Sequence[Entry], bool]) -> list[Sample]:
+    entries, paired = job
+    found = []
+    for take in takes(entries):
+        columns = {name: take.entry.columns.get(name, "").casefold() for name in MATCHED}
+        for version, samples in versions(take, recipe.channels, short_s=recipe.short_s, paired=paired):
+            speech = hear(listen(Recording(samples, RATE_HZ)), recipe.networks.labeller)
+            if speech.speech_s >= LEAST_SPEECH_S and not obstacle(speech):
+                source = Source(speech, recipe.networks)
+                if not columns["sex"] and version == AS_RECORDED:
+                    columns["sex"] = (
+                        "m" if np.nanmedian([*source.f0_hz, _LOW_VOICE_HZ]) < _LOW_VOICE_HZ else "f"
+                    )
+                profile = dataclasses.replace(measured(source, recipe.cues), landmarks=())
+                found.append(
+                    Sample(take.entry.speaker, take.entry.session, take.files, version, columns, profile)
+                )
+    return found
+
+
+def make_samples(
+    entries: Sequence[Entry], recipe: Recipe, *, paired: set[str], run: Run | None
+) -> list[Sample]:
+    """Profile takes of every speaker. Those in ``paired`` also get short excerpts."""
+    speakers = defaultdict(list)
+    for entry in entries:
+        speakers[entry.speaker].append(entry)
+    recipe_key = hashlib.sha256(pack(recipe)).hexdigest()
+
+    def key(job: tuple[Sequence[Entry], bool]) -> str:
+        return repr(
+            [recipe_key, job[1], [(recording_key(e), e.speaker, e.session, e.columns) for e in job[0]]]
+        )
+
+    jobs = [(own, speaker in paired) for speaker, own in speakers.items()]
+    work = functools.partial(_speaker_samples, recipe)
+    samples = []
+    for found in map_recordings(work, jobs, run=run, label="Profiling speakers", key=key):
+        if isinstance(found, InputError):
+            raise found
+        samples += found
+    return samples
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Rows of a list of samples. Each speaker, and each two speakers, weigh one trial at most in all."""
+
+    first: np.ndarray
+    second: np.ndarray
+    same: np.ndarray
+    weights: np.ndarray
+
+
+def codes(values: Sequence[object]) -> np.ndarray:
+    """A number for each value, equal where the values are."""
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values], int)
+
+
+def pairs_among(samples: Sequence[Sample], rows: np.ndarray, narrow_sides: int) -> Pairs:
+    """The usable pairs among ``rows`` of which ``narrow_sides`` are narrowband.
+
+    One speaker's samples are paired across sessions or, where those are unknown, across files.
+    """
+    speakers = codes([sample.speaker for sample in samples])
+    groups = codes([tuple(sample.columns.values()) for sample in samples])
+    narrow = np.array([sample.profile.narrow for sample in samples], int)
+    rng, found = np.random.default_rng(0), []
+    for speaker in np.unique(speakers[rows]):
+        own = rows[speakers[rows] == speaker]
+        found += [(i, j) for i in own for j in own[own > i] if _apart(samples[i], samples[j])]
+    sizes = np.bincount(groups[rows])
+    share = min(1, 2 * _MOST_PAIRS / np.square(sizes).sum())
+    strangers = []
+    for row in rows:
+        others = rows[(groups[rows] == groups[row]) & (speakers[rows] > speakers[row])]
+        others = others[rng.random(len(others)) < share]
+        strangers.append(np.column_stack([np.full(len(others), row), others]))
+    pairs = np.vstack([np.array(found, int).reshape(-1, 2), *strangers])
+    first, second = pairs[narrow[pairs].sum(axis=1) == narrow_sides].T
+    same = speakers[first] == speakers[second]
+    _, couple, counts = np.unique(speakers[first] * len(samples) + speakers[second], False, True, True)
+    unknown = np.array([sample.session is None for sample in samples])
+    return Pairs(first, second, same, np.where(same & unknown[first], _UNKNOWN_SESSION, 1) / counts[couple])
+
+
+def _apart(a: Sample, b: Sample) -> bool:
+    if a.session is not None and b.session is not None:
+        return a.session != b.session
+    return not set(a.files) & set(b.files)

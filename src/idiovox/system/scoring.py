@@ -1,0 +1,119 @@
+"""Scores pairs of profiles in bulk. Every verb's numbers come from here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from idiovox.cues import CUES
+from idiovox.cues.base import PAIRINGS, Model, stacked
+from idiovox.cues.cosine import NOVELTY
+from idiovox.cues.phones import TELEPHONE_MELS, cepstral_map
+from idiovox.dsp.features import DB
+from idiovox.dsp.landmarks import shared_audio_s
+from idiovox.errors import InputError
+from idiovox.system.model import Pairing, System
+from idiovox.system.profiling import Profile
+
+CONDITIONS = {"shortness": False, "noise": False, "channel likeness": True, "novelty": True}
+"""What the calibration knows of a pair, and whether it may only lower an LR."""
+
+_CHANNEL_SHAPE = cepstral_map(TELEPHONE_MELS, 13)[:, 1:] * np.float32(DB / np.sqrt(TELEPHONE_MELS.sum()))
+_CLEAN_DB = 35
+_ALIKE_DB = 2.5
+
+
+def records(profiles: Sequence[Profile], models: Mapping[str, Model]) -> np.ndarray:
+    """A structured array with all that is needed to score profiles of one band under one pairing's models."""
+    columns = {
+        "narrow": np.array([profile.narrow for profile in profiles]),
+        "speech_s": np.array([profile.speech_s for profile in profiles]),
+        "snr_db": np.array([profile.snr_db for profile in profiles]),
+        "channel_db": np.array([profile.channel @ _CHANNEL_SHAPE for profile in profiles]),
+    }
+    for cue, model in models.items():
+        measurements = stacked([profile.measurements[cue] for profile in profiles])
+        columns[cue] = CUES[cue].vectors(measurements, model, narrow=profiles[0].narrow)
+    table = np.empty(
+        len(profiles), [(name, np.float32, column.shape[1:]) for name, column in columns.items()]
+    )
+    for name, column in columns.items():
+        table[name] = column
+    return table
+
+
+def prepare(profile: Profile, system: System) -> np.ndarray:
+    """A profile's two records: against a wideband recording, and against a narrowband one.
+
+    A record for a pairing that the system lacks is blank but for its band.
+    """
+    pairings = [system.pairings.get(PAIRINGS[profile.narrow + other]) for other in (0, 1)]
+    if not any(pairings):
+        raise InputError(uncovered(system))
+    found = [pairing and records([profile], pairing.models) for pairing in pairings]
+    blank = np.zeros_like(next(record for record in found if record is not None))
+    blank["narrow"] = profile.narrow
+    return np.concatenate([blank if record is None else record for record in found])
+
+
+def uncovered(system: System) -> str:
+    return (
+        f"The system for {system.population} was not calibrated on this combination of wideband and telephone "
+        "speech. Calibrate it with --channel telephone, or on such recordings."
+    )
+
+
+def conditions(
+    a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, longest_s: float
+) -> np.ndarray:
+    """(pairs, `CONDITIONS`) for pairs of rows of two arrays of records."""
+    sides = ((a, rows_a), (b, rows_b))
+    rates = [1 / np.minimum(side["speech_s"][rows], longest_s) for side, rows in sides]
+    shortness = np.sqrt(5 * (rates[0] + rates[1])) - np.sqrt(10 / longest_s)
+    noise = np.maximum(_CLEAN_DB - np.minimum(*(side["snr_db"][rows] for side, rows in sides)), 0) / 10
+    apart_db = np.linalg.norm(a["channel_db"][rows_a] - b["channel_db"][rows_b], axis=1)
+    novelty = np.maximum(np.minimum(*(side["phones"][rows, NOVELTY] for side, rows in sides)), 0) * 10
+    return np.column_stack([shortness, noise, np.exp(-((apart_db / _ALIKE_DB) ** 2) / 2), novelty]).astype(
+        float
+    )
+
+
+def cue_scores(
+    a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, models: Mapping[str, Model]
+) -> np.ndarray:
+    """(pairs, cues), in the order of ``models``."""
+    return np.column_stack([CUES[cue].scores(a[cue], rows_a, b[cue], rows_b, m) for cue, m in models.items()])
+
+
+def by_pairing(
+    a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, system: System
+) -> Iterator[tuple[Pairing, np.ndarray, tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]]:
+    """Splits pairs of rows of two (n, 2) arrays of `prepare`: (pairing, which pairs, their records and rows)."""
+    bands = 2 * a["narrow"][rows_a, 0] + b["narrow"][rows_b, 0]
+    for own, other in np.ndindex(2, 2):
+        pairs = np.flatnonzero(bands == 2 * own + other)
+        if len(pairs) and (pairing := system.pairings.get(PAIRINGS[own + other])):
+            yield pairing, pairs, (a[:, other], rows_a[pairs], b[:, own], rows_b[pairs])
+
+
+def log10_lrs(
+    a: np.ndarray,
+    rows_a: np.ndarray,
+    b: np.ndarray,
+    rows_b: np.ndarray,
+    system: System,
+    *,
+    bounded: bool = True,
+) -> np.ndarray:
+    """The LR of each pair of rows of two (n, 2) arrays of `prepare`; NaN where the system lacks the pairing."""
+    found = np.full(len(rows_a), np.nan)
+    for pairing, pairs, sides in by_pairing(a, rows_a, b, rows_b, system):
+        scores = cue_scores(*sides, {cue: pairing.models[cue] for cue in system.cues})
+        lrs = pairing.fusion.log10_lrs(scores, conditions(*sides, pairing.longest_s))
+        found[pairs] = lrs.clip(*pairing.bounds) if bounded else lrs
+    return found
+
+
+def shared_audio(a: Sequence[np.ndarray], b: Sequence[np.ndarray]) -> tuple[int, int] | None:
+    """The positions of the first two recordings, one of each side's landmarks, that hold the same audio."""
+    pairs = ((i, j) for i in range(len(a)) for j in range(len(b)))
+    return next(((i, j) for i, j in pairs if shared_audio_s(a[i], b[j]) or shared_audio_s(b[j], a[i])), None)
