@@ -17,6 +17,9 @@ BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "
 INK, GREY, GRID = "#222222", "#767676", "#E4E4E4"
 PALETTE = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK)
 CLASS_COLOURS = dict(zip(CLASSES, PALETTE, strict=False))
+SAME, DIFFERENT = BLUE, VERMILION
+KNOWN, QUESTIONED = INK, GREEN  # apart from the two above, since a side is not a proposition
+DASHED: Any = (0, (3, 1.5))
 FONT = "DejaVu Sans"  # comes with Matplotlib and covers the IPA
 FONT_PT = 9
 SIZE_IN = (6.4, 3.6)
@@ -49,6 +52,12 @@ def styled(ax: Axes | None = None, size_in: tuple[float, float] = SIZE_IN) -> Ax
 def legend(ax: Axes, *entries: Any, **options: Any) -> None:
     """A legend in the house style; the arguments are those of `Axes.legend`."""
     ax.legend(*entries, frameon=False, prop={"family": FONT, "size": FONT_PT - 1}, **options)
+
+
+def note(ax: Axes, x: float, y: float, text: str, **options: Any) -> None:
+    """A label inside the axes, centred on the point unless the options of `Axes.text` say otherwise."""
+    look = {"family": FONT, "size": FONT_PT - 1, "color": INK, "ha": "center", "va": "center"}
+    ax.text(x, y, text, **(look | options))
 
 
 def plain(text: str) -> str:

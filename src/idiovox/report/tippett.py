@@ -1,0 +1,38 @@
+"""The Tippett plot: how the LRs of pairs of known truth are spread."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from idiovox.report.style import DASHED, DIFFERENT, GREY, INK, SAME, legend, note
+
+_MOST_STEPS = 1000  # finer than a page can show
+
+
+def draw_tippett(same: np.ndarray, different: np.ndarray, ax: Axes, *, mark: float | None = None) -> None:
+    """Draw on styled axes the share of same-speaker log10 LRs at or below each value, and of
+    different-speaker ones at or above it. ``mark`` is a case's log10 LR.
+    """
+    every = np.concatenate([same, different, [0, mark or 0]])
+    margin = 0.04 * np.ptp(every) + 0.05
+    low, high = every.min() - margin, every.max() + margin
+    for values, is_same in ((same, True), (different, False)):
+        if len(values):
+            ranks = np.linspace(0, len(values) - 1, min(len(values), _MOST_STEPS)).round().astype(int)
+            below_pct = 100 * np.r_[0, ranks + 1, len(values)] / len(values)
+            ax.step(
+                np.r_[low, np.sort(values)[ranks], high],
+                below_pct if is_same else 100 - below_pct,
+                where="post",
+                color=SAME if is_same else DIFFERENT,
+                linestyle="-" if is_same else DASHED,
+                linewidth=1.5,
+                label="Same speaker, LR at most this" if is_same else "Different speakers, at least this",
+            )
+    ax.axvline(0, color=GREY, linewidth=0.8)
+    if mark is not None:
+        ax.axvline(mark, color=INK, linewidth=1.8)
+        leftward = mark > (low + high) / 2
+        text = ("This case  ", "right") if leftward else ("  This case", "left")
+        note(ax, mark, 50, text[0], ha=text[1], weight="bold")
+    ax.set(xlim=(low, high), ylim=(-2, 102), xlabel="log10 LR", ylabel="Pairs (%)")
+    legend(ax, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0.2)
