@@ -40,3 +40,10 @@ from .system.inspecting import Inspection as Inspection
 from .system.inspecting import inspect as inspect
 from .system.model import System as System
 from .system.parallel import Run as Run
+from .gallery.enrolling import Enrolment as Enrolment
+from .gallery.enrolling import enroll as enroll
+from .gallery.identifying import Identification as Identification
+from .gallery.identifying import identify as identify
+from .gallery.speakers import list_speakers as list_speakers
+from .gallery.speakers import remove_speakers as remove_speakers
+from .gallery.speakers import rename_speaker as rename_speaker

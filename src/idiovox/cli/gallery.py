@@ -1,0 +1,44 @@
+"""``idiovox gallery``"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from idiovox.cli._options import AsJson, print_json
+
+command = typer.Typer(help="List, rename or remove a gallery's speakers.", no_args_is_help=True)
+
+Gallery = Annotated[Path, typer.Argument(help="A gallery made by enroll.")]
+
+
+@command.command("list")
+def list_(gallery: Gallery, as_json: AsJson = False) -> None:
+    """Show the speakers and the sources of their speech."""
+    from idiovox.gallery.speakers import list_speakers
+    from idiovox.report.gallery_tables import speaker_table
+    from idiovox.report.table import print_tables
+
+    speakers = list_speakers(gallery)
+    if as_json:
+        print_json({"speakers": [speaker.to_dict() for speaker in speakers]})
+    else:
+        print_tables(gallery.name, [speaker_table(speakers)], ())
+
+
+@command.command()
+def rename(gallery: Gallery, old: str, new: str) -> None:
+    """Give a speaker another name."""
+    from idiovox.gallery.speakers import rename_speaker
+
+    rename_speaker(gallery, old, new)
+    print(f"Renamed {old} to {new}.")
+
+
+@command.command()
+def remove(gallery: Gallery, speakers: list[str]) -> None:
+    """Erase speakers' names, speech and profiles from the file. This cannot be undone."""
+    from idiovox.gallery.speakers import remove_speakers
+
+    remove_speakers(gallery, *speakers)
+    print(f"Removed {', '.join(speakers)}.")

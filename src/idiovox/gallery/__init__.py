@@ -1,0 +1,1 @@
+"""Enrolled speakers, and the search for a voice among them."""

@@ -1,0 +1,167 @@
+"""Adds recordings to a gallery, each in a transaction of its own."""
+
+import dataclasses
+import functools
+from collections import Counter, defaultdict
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any, cast
+
+from idiovox.errors import InputError
+from idiovox.gallery import rows
+from idiovox.gallery.database import opened, transaction
+from idiovox.gallery.excerpt import Excerpt, excerpt_of, heard_again
+from idiovox.gallery.rebuilding import rebuild, stamp_of
+from idiovox.gallery.speakers import speaker_name
+from idiovox.io.corpus import CorpusLike, as_corpus
+from idiovox.recording import Entry, Recording, StrPath
+from idiovox.system.cache import recording_key
+from idiovox.system.comparing import SideLike, side_recordings
+from idiovox.system.file import SystemLike, load_system
+from idiovox.system.model import System
+from idiovox.system.parallel import Run, map_recordings
+from idiovox.system.profiling import Profile, measured, refuse_mixture
+from idiovox.system.scoring import shared_audio
+
+MOST_RECORDINGS = 500
+"""Of one speaker. Each is searched for audio that it shares with the others."""
+_SHOWN_FAILURES = 20
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    """How many recordings were added and how many were there already, and a message for each of the rest."""
+
+    added: int
+    already_there: int
+    refused: tuple[str, ...]
+    speakers: int
+    cautions: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+
+@dataclass(frozen=True, eq=False)
+class Taken:
+    excerpt: Excerpt
+    profile: Profile
+    cautions: tuple[str, ...]
+
+
+def take(system: System, recording: Recording) -> Taken:
+    """The profile is that of the stored speech, so that rebuilding gives the same one."""
+    excerpt, cautions = excerpt_of(recording)
+    source = heard_again(excerpt, system, recording)
+    profile = measured(source, system.cues)
+    refuse_mixture(source, system)
+    return Taken(excerpt, profile, cautions)
+
+
+def _add(db: Connection, name: str, recording: Recording, taken: Taken, system: System, stamp: str) -> bool:
+    """False if the speaker has this recording already."""
+    excerpt = taken.excerpt
+    if held := rows.holder(db, excerpt.origin, excerpt.samples_sha256):
+        if held.speaker != name:
+            raise InputError(
+                f"{recording}: cannot be enrolled for {name!r}, because {held.speaker!r} has the same audio "
+                f"({held.name}). Correct the name, or select each speaker's own part."
+            )
+        if held.exactly:
+            return False
+    own = rows.profiles(db, name, stamp)
+    if len(own) >= MOST_RECORDINGS:
+        raise InputError(
+            f"{recording}: {name!r} has {MOST_RECORDINGS} recordings, the most that a gallery keeps of one "
+            "speaker. Leave out the rest, or join them."
+        )
+    shared = shared_audio([profile.landmarks[0] for _, profile in own], taken.profile.landmarks)
+    if copy := (held.name if held else shared and own[shared[0]][0]):
+        raise InputError(
+            f"{recording}: it shares audio with {copy}, which {name!r} already has, and would count twice. "
+            "Leave it out, or select only its new part."
+        )
+    rows.save_profile(db, rows.insert(db, name, excerpt, taken.cautions), taken.profile, system, stamp)
+    return True
+
+
+def _standing(db: Connection, names: set[str]) -> tuple[int, list[str]]:
+    """The number of speakers, and cautions about those just named."""
+    speakers, alike = db.execute("SELECT name, problem FROM speakers").fetchall(), defaultdict(list)
+    for name, _ in speakers:
+        alike[name.casefold()].append(name)
+    return len(speakers), [
+        *(
+            f"{name} cannot be searched yet. {problem}"
+            for name, problem in speakers
+            if problem and name in names
+        ),
+        *(
+            f"{' and '.join(map(repr, group))} are enrolled as different speakers. Check their spelling."
+            for group in alike.values()
+            if len(group) > 1 and names.intersection(group)
+        ),
+    ]
+
+
+def enroll(
+    gallery: StrPath,
+    audio: CorpusLike | SideLike,
+    *,
+    speaker: str | None = None,
+    system: SystemLike = None,
+    run: Run | None = None,
+) -> Enrolment:
+    """Add recordings to a gallery, which is made if it does not exist. A bad one does not stop the others.
+
+    Args:
+        audio: A corpus; or, with ``speaker``, a path, ``(samples, rate_hz)``, a `Recording` or a list of them.
+
+    Raises:
+        InputError: The gallery cannot be used, or none of the recordings can.
+    """
+    if speaker is None:
+        entries = as_corpus(cast(CorpusLike, audio))
+    else:
+        entries = as_corpus(
+            [Entry(recording, speaker) for recording in side_recordings(cast(SideLike, audio))]
+        )
+    names, recordings = [speaker_name(entry.speaker) for entry in entries], [e.recording for e in entries]
+    system = load_system(system)
+    stamp, added, refused, cautions = stamp_of(system), Counter[bool](), [], []
+    with ExitStack() as stack:
+
+        @functools.cache
+        def database() -> Connection:
+            db = stack.enter_context(opened(gallery, "create"))
+            rebuild(db, system, run)
+            return db
+
+        if Path(gallery).exists():  # a wrong file is refused before the work, and a new one waits for speech
+            database()
+        results = map_recordings(
+            functools.partial(take, system),
+            recordings,
+            run=run,
+            label="Enrolling",
+            key=lambda recording: recording_key(recording) + stamp,
+        )
+        stack.enter_context(closing(cast(Any, results)))
+        for name, recording, taken in zip(names, recordings, results, strict=True):
+            if isinstance(taken, InputError):
+                refused.append(str(taken))
+                continue
+            db = database()
+            try:
+                with transaction(db, write=True):
+                    added[_add(db, name, recording, taken, system, stamp)] += 1
+                cautions += [f"{recording}: {caution}" for caution in taken.cautions]
+            except InputError as error:
+                refused.append(str(error))
+        if not added:
+            more = [f"and {len(refused) - _SHOWN_FAILURES:,} more"] * (len(refused) > _SHOWN_FAILURES)
+            raise InputError("\n  ".join(["Nothing was enrolled:", *refused[:_SHOWN_FAILURES], *more]))
+        speakers, doubts = _standing(database(), set(names))
+    return Enrolment(added[True], added[False], tuple(refused), speakers, (*cautions, *doubts))

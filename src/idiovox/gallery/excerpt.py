@@ -1,0 +1,128 @@
+"""The enrolled speech of one recording: all that is needed to profile it again without its source."""
+
+import dataclasses
+import hashlib
+import io
+import math
+from dataclasses import dataclass
+
+import av
+import numpy as np
+
+from idiovox.cues.source import Source
+from idiovox.dsp.features import FRAME_S, RATE_HZ
+from idiovox.errors import InputError
+from idiovox.io.audio import AudioReader, open_sound, sha256
+from idiovox.io.timeline import Spans, Timeline, overlap
+from idiovox.phones.inventory import UNITS, nearest_unit
+from idiovox.phones.labelled import read_phones
+from idiovox.phones.labeller import NO_UNIT, label
+from idiovox.phones.speech import Speech, listen
+from idiovox.recording import Recording
+from idiovox.system.model import System
+
+MOST_HOURS = 2
+_BITS = 24
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where speech was taken from: a file's name without folders, its hash, a channel from 1, and seconds."""
+
+    name: str
+    sha256: str
+    channel: int
+    spans: Spans
+
+    def repeats(self, other: "Origin") -> bool:
+        """Whether most of either is also in the other. Two speakers' turns may overlap a little."""
+        if (self.sha256, self.channel) != (other.sha256, other.channel):
+            return False
+        both_s, *own_s = (
+            Timeline(spans).joins_s[-1]
+            for spans in (overlap(self.spans, other.spans), self.spans, other.spans)
+        )
+        return bool(both_s > min(own_s) / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """The selected speech, joined end to end.
+
+    Attributes:
+        flac: Mono. The source's own samples if its rate is 16 kHz or less, else resampled to 16 kHz.
+        samples_sha256: Of the FLAC's samples, so that it is the same from any encoder.
+        full_scale: The source's level, where 1 is its own full scale, at the FLAC's full scale.
+        phones: The user's labels as (start, end, IPA) in the source's time; None if there were none.
+    """
+
+    origin: Origin
+    flac: bytes
+    samples_sha256: str
+    full_scale: float
+    phones: tuple[tuple[float, float, str], ...] | None
+
+
+def excerpt_of(recording: Recording) -> tuple[Excerpt, tuple[str, ...]]:
+    """A recording's selected speech, and the cautions about its reading."""
+    reader, sound, blocks, count = AudioReader(recording), open_sound(recording), [], 0
+    rate_hz = min(int(sound.rate_hz), RATE_HZ)
+    for block in reader._mono(sound) if rate_hz == sound.rate_hz else reader.blocks(rate_hz):
+        blocks.append(block)
+        if (count := count + len(block)) > MOST_HOURS * 3600 * rate_hz:
+            raise InputError(
+                f"{recording}: more than {MOST_HOURS} hours are selected, the most that a gallery keeps of "
+                "one recording. Select a part with --span."
+            )
+    facts, phones, doubts = reader.facts, None, tuple[str, ...]()
+    if recording.labels is not None:
+        given, doubts = read_phones(recording, duration_s=facts.duration_s, rate_hz=facts.rate_hz)
+        joined_s = reader.timeline.from_file([(phone.start, phone.end) for phone in given]).reshape(-1, 2)
+        phones = tuple((p.start, p.end, p.ipa) for p, (a, b) in zip(given, joined_s, strict=True) if b > a)
+    full_scale = 2.0 ** math.frexp(max((np.abs(block).max(initial=0) for block in blocks), default=0))[1]
+    name = recording.name.encode(errors="replace").decode()
+    origin = Origin(name, sha256(recording), facts.channel, reader.timeline.spans)
+    excerpt = Excerpt(origin, *_encoded(blocks, rate_hz, full_scale), full_scale, phones)
+    return excerpt, (*facts.cautions, *doubts)
+
+
+def _encoded(blocks: list[np.ndarray], rate_hz: int, full_scale: float) -> tuple[bytes, str]:
+    buffer, digest, most = io.BytesIO(), hashlib.sha256(), 2 ** (_BITS - 1)
+    with av.open(buffer, "w", format="flac") as container:
+        stream = container.add_stream("flac", rate=rate_hz, layout="mono", format="s32")
+        for block in filter(len, blocks):
+            steps = np.minimum(np.rint(block.astype(float) / full_scale * most), most - 1)
+            samples = steps.astype("<i4") << (32 - _BITS)
+            digest.update(samples.data)
+            frame = av.AudioFrame.from_ndarray(samples[None], format="s32", layout="mono")
+            frame.sample_rate = rate_hz
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    return buffer.getvalue(), digest.hexdigest()
+
+
+def samples_of(excerpt: Excerpt) -> tuple[np.ndarray, int]:
+    """Float32 (n,) at the source's level, and their rate in Hz."""
+    with av.open(io.BytesIO(excerpt.flac), "r", format="flac") as container:
+        codec = container.streams.audio[0].codec_context
+        codec.thread_count, rate_hz = 1, codec.sample_rate
+        samples = np.concatenate([f.to_ndarray()[0] for f in container.decode(audio=0)], dtype=np.float32)
+    samples *= np.float32(excerpt.full_scale / 2**31)
+    return samples, rate_hz
+
+
+def heard_again(excerpt: Excerpt, system: System, called: Recording) -> Source:
+    """The stored speech, as its source would be heard. Messages name it as ``called``."""
+    stored, timeline = Recording(*samples_of(excerpt)), Timeline(excerpt.origin.spans)
+    sound = listen(stored, most_hz=system.most_hz)
+    kept = sound.kept or list(AudioReader(stored).blocks(RATE_HZ))  # never the source again
+    sound = dataclasses.replace(sound, recording=called, timeline=timeline, kept=kept)
+    given = None
+    if excerpt.phones is not None:
+        given = np.full(len(sound.spectrogram.mel), NO_UNIT, np.int8)
+        frames = np.round(timeline.from_file([phone[:2] for phone in excerpt.phones]) / FRAME_S).astype(int)
+        for (_, _, ipa), (start, end) in zip(excerpt.phones, frames, strict=True):
+            if unit := nearest_unit(ipa):
+                given[start:end] = UNITS.index(unit)
+    speech = Speech(sound, label(sound.spectrogram, system.networks.labeller, given), None, ())
+    return Source(speech, system.networks)
