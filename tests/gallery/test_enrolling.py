@@ -202,3 +202,6 @@ def test_the_commands(tmp_path, examples):
     assert "[bold]A" in run("identify", path, examples / "june-fr-1.flac")
     run("gallery", "remove", path, "June")
     assert "June" not in run("gallery", "list", path)
+    (tmp_path / "hers").mkdir()
+    shutil.copy(examples / "june-fr-2.flac", tmp_path / "hers")
+    assert "1 enrolled" in run("enroll", path, tmp_path / "hers", "--speaker", "June")

@@ -14,7 +14,7 @@ def command(
     gallery: Annotated[Path, typer.Argument(help="The gallery file, which is made if it does not exist.")],
     sources: Annotated[
         list[Path],
-        typer.Argument(metavar="CORPUS | AUDIO...", help="A manifest or a folder, or one speaker's files."),
+        typer.Argument(metavar="CORPUS | AUDIO...", help="A corpus, or one speaker's files or folder."),
     ],
     name: Annotated[
         str | None,
@@ -38,12 +38,14 @@ def command(
     from dataclasses import replace
 
     from idiovox.gallery.enrolling import enroll
-    from idiovox.io.corpus import _AUDIO_SUFFIX, read_corpus
+    from idiovox.io.corpus import _AUDIO_SUFFIX, _audio_files, read_corpus
     from idiovox.recording import Entry, Recording
     from idiovox.report.gallery_tables import enrolment_text
     from idiovox.report.table import print_tables
 
     name = speaker if name is None else name
+    if name is not None:  # an empty folder stays, to be reported
+        sources = [f for p in sources for f in (p.is_dir() and [*_audio_files(p, depth=1)]) or [p]]
     if (span or turns or labels) and (name is None or len(sources) > 1):
         raise InputError(
             "--span, --turns and --labels describe one audio file, given with --name. "
