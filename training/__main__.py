@@ -25,7 +25,7 @@ POPULATION = (
     "adults and children reading aloud, mostly in English (LibriSpeech, Common Voice, speechocean762, AN4)"
 )
 LABELLER_ROUNDS = (1000, 1400, 4500)
-TRAIT_STEPS = 14_000
+TRAIT_STEPS = 14_600
 
 
 def typical_inputs(clips: list[np.ndarray]) -> list[np.ndarray]:

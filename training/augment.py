@@ -1,13 +1,13 @@
 """Degradations for training the networks.
 
-They are kept apart from `idiovox.dsp.channels` on purpose: the calibration is then fitted on channels
-that the networks have not met.
+They are kept apart from `idiovox.dsp.channels` on purpose: the calibration is then fitted on rooms and
+lines that the networks have not met.
 """
 
 import io
 
 import numpy as np
-import scipy.fft
+import scipy.ndimage
 import scipy.signal
 import soundfile
 import soxr
@@ -89,6 +89,24 @@ def with_background(mel: np.ndarray, rng: np.random.Generator, share: float) -> 
             noise = shape * np.exp(rng.standard_normal((frames, bands)) * np.linspace(0.8, 0.35, bands))
         power[row] += noise * (spectrum[row].mean() / noise.mean() * 10 ** (-rng.uniform(10, 35) / 10))
     return np.log(power)
+
+
+def with_distortion(mel: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Log-mel chunks, some compressed, some with noise that follows the speech, some blurred as by a codec."""
+    mel = mel.copy()
+    for chunk, draws in zip(mel, rng.random((len(mel), 3)), strict=True):
+        mean = chunk.mean(axis=0)
+        level = np.log(np.exp(chunk - mean).mean(axis=1, keepdims=True))
+        if draws[0] < 0.25:
+            chunk[:] = np.logaddexp(chunk, mean + level - rng.uniform(2, 6) + rng.normal(0, 0.5, chunk.shape))
+        if draws[1] < 0.25:
+            blurred = scipy.ndimage.gaussian_filter(chunk, (rng.uniform(0, 1), rng.uniform(0, 1.5)))
+            chunk += (blurred - chunk + rng.normal(0, 0.3, chunk.shape)) * (
+                np.arange(64) > rng.integers(8, 30)
+            )
+        if draws[2] < 0.3:
+            chunk -= rng.uniform(-0.15, 0.4) * level
+    return mel
 
 
 def network_input(

@@ -9,14 +9,16 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from idiovox.dsp.features import RATE_HZ, level_db, log_mel_of, loud_frames
+from idiovox.dsp.features import MELS_HZ, RATE_HZ, level_db, log_mel_of, loud_frames
+from idiovox.dsp.quality import NARROW_TOP_HZ, TELEPHONE_MELS
 
-from .augment import by_telephone, in_room, network_input, with_background
+from .augment import by_telephone, in_room, network_input, with_background, with_distortion
 from .loop import Residual, convolution, optimise
 
 SPEEDS = (0.84, 0.92, 1.0, 1.08, 1.17)  # each speed makes a new voice
 VERSIONS = (0.33, 0.25, 0.42)  # how often a chunk is clean, in another room, or by telephone
 SIZE = 192
+_HARDER_FROM = 0.75  # the share of the run after which chunks are distorted and lose their band edges
 
 
 def _stage(inputs: int, outputs: int, size: int, stride: tuple[int, int]) -> nn.Sequential:
@@ -86,8 +88,14 @@ def train(speakers: list[list[np.ndarray]], work: Path, *, steps: int) -> Traits
         offsets = np.where(joined, offsets[:, :1] + np.arange(length), offsets)
         rows = starts[voices, None] + offsets % lengths[voices, None]
         mel = with_background(frames[rows, versions[:, None]].astype(np.float32), rng, 0.3)
+        late = done > _HARDER_FROM
+        mel = with_distortion(mel, rng) if late else mel
+        chunks = network_input(mel, mel.mean(axis=1), versions == 2, rng)
+        if late:
+            narrow = ~chunks[:, :, MELS_HZ > NARROW_TOP_HZ].any(dim=(1, 2))
+            chunks[narrow] *= torch.from_numpy(TELEPHONE_MELS)
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-            features = model(network_input(mel, mel.mean(axis=1), versions == 2, rng))
+            features = model(chunks)
         cosines = (
             functional.normalize(model.embedding(features.float())) @ functional.normalize(model.voices).T
         )

@@ -72,3 +72,8 @@ class Entry:
     language: str | None = None
     text: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
+
+    def cell(self, column: str) -> str:
+        """The row's value in a column, or "" if it has none."""
+        fields = {"speaker": self.speaker, "session": self.session, "language": self.language}
+        return fields.get(column) or self.columns.get(column, "").strip()

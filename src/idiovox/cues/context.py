@@ -4,9 +4,10 @@ import numpy as np
 
 from idiovox.cues.base import Description, Measurement
 from idiovox.cues.cellwise import CellwiseCue
-from idiovox.cues.phones import TELEPHONE_MELS, cepstral_map
+from idiovox.cues.phones import cepstral_map
 from idiovox.cues.source import Source
 from idiovox.dsp.features import DB
+from idiovox.dsp.quality import TELEPHONE_MELS
 from idiovox.phones.inventory import CLASSES, UNITS
 from idiovox.phones.labeller import CLASS_OF_UNIT, NO_UNIT
 

@@ -18,6 +18,9 @@ _PRIOR_SPEAKERS = 5  # how many speakers a base's means are worth when it is ada
 NOVELTY = -1
 """A vector's last column: the log of its distance from the population's mean, over the usual distance."""
 _CENTRE, _SPREAD = -3, -2
+CHANNEL = slice(-23, _CENTRE)
+"""Columns that say where a vector lay in the most damped directions, which are mostly those of channels."""
+_VOICE = slice(CHANNEL.start)
 
 
 def band_name(narrow: bool) -> str:
@@ -110,13 +113,16 @@ class CosineCue(Cue):
         # Outside the main directions every voice varies too, so no spread is near zero.
         spread = np.sqrt(nearest.var(axis=1) + 0.1 / vectors.shape[1])
         novelty = _distance(joined, amounts) - model["usual_distance"]
-        return np.column_stack([vectors, nearest.mean(axis=1), spread, novelty]).astype(np.float32)
+        channel = np.zeros((len(vectors), CHANNEL.stop - CHANNEL.start))
+        damping = model["damping"][: channel.shape[1]]
+        channel[:, : len(damping)] = unit_length(joined) @ damping.T
+        return np.column_stack([vectors, channel, nearest.mean(axis=1), spread, novelty]).astype(np.float32)
 
     def scores(
         self, a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, model: Model
     ) -> np.ndarray:
         scale, shift = _normalisation(a[rows_a, _CENTRE:], b[rows_b, _CENTRE:])
-        return scale * row_dots(a[:, :_CENTRE], rows_a, b[:, :_CENTRE], rows_b) - shift
+        return scale * row_dots(a[:, _VOICE], rows_a, b[:, _VOICE], rows_b) - shift
 
     def explain(
         self, sides: tuple[Measurement, Measurement], model: Model, narrow: tuple[bool, bool]
@@ -124,7 +130,7 @@ class CosineCue(Cue):
         views = list(zip(sides, narrow, strict=True))
         vectors = np.vstack([self.vectors(side[None], model, narrow=own) for side, own in views])
         centred = tuple(self.centred(side, model, own) for side, own in views)
-        terms, shares = self.split(centred, vectors[:, :_CENTRE].astype(float), model)
+        terms, shares = self.split(centred, vectors[:, _VOICE].astype(float), model)
         scale, shift = _normalisation(*vectors)
         return scale * terms - shares * shift, shares
 

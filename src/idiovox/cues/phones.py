@@ -8,10 +8,9 @@ from idiovox.cues.base import Measurement, Model, means_of
 from idiovox.cues.cellwise import CellwiseCue
 from idiovox.cues.source import Source
 from idiovox.dsp.features import DB, INPUT_SCALE, MELS_HZ
-from idiovox.dsp.quality import heard_top_hz
+from idiovox.dsp.quality import TELEPHONE_MELS, heard_top_hz
 from idiovox.phones.inventory import UNITS
 
-TELEPHONE_MELS = (MELS_HZ > 250) & (MELS_HZ < 3500)
 _SPECTRUM_CEPSTRA, _SLOPE_CEPSTRA = 28, 24
 _BANDS = len(MELS_HZ)
 

@@ -8,6 +8,7 @@ import numpy as np
 from idiovox.dsp.features import FRAME_S, RATE_HZ
 from idiovox.dsp.network import run_in_blocks
 from idiovox.dsp.pitch import f0_track
+from idiovox.dsp.quality import TELEPHONE_MELS, WIDEBAND_HZ
 from idiovox.phones.inventory import UNITS
 from idiovox.phones.speech import Speech
 
@@ -64,10 +65,11 @@ class Source:
         speech, projection = self.speech, self.networks.projection
         frames, width = np.flatnonzero(speech.spoken), projection.shape[1] // 2
         counts, moments = np.zeros(len(UNITS)), np.zeros((2, len(UNITS), width))
-        windows = []
+        spectrogram, windows = speech.sound.spectrogram, []
+        bands = TELEPHONE_MELS | ((spectrogram.bandwidth_hz or 0) >= WIDEBAND_HZ)
         for block, outputs in run_in_blocks(
             self.networks.traits,
-            lambda block: speech.sound.spectrogram.normalised(frames[block], speech.channel),
+            lambda block: spectrogram.normalised(frames[block], speech.channel) * bands,
             len(frames),
             stride=_STRIDE,
         ):

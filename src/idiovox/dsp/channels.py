@@ -28,6 +28,7 @@ class _Codec:
 CODECS = {
     "mulaw": _Codec("pcm_mulaw", 8000),
     "alaw": _Codec("pcm_alaw", 8000),
+    "gsm": _Codec("GSM610", 8000),
     "g726": _Codec("g726", 8000, (16, 32, 40)),
     "g722": _Codec("g722", 16000, delay=22),
     "g723": _Codec("g723_1", 8000, (6.3, 6.3, 6.3), "g723_1", delay=60),
@@ -35,9 +36,9 @@ CODECS = {
     "mp3": _Codec("libmp3lame", 16000, (8, 32, 160), "mp3"),
     "aac": _Codec("aac", 16000, (8, 32, 96), "mp4"),
 }
-_LINE_CODECS = (("mulaw", None), ("alaw", None), ("g726", 16), ("g726", 32))
-_UNAVAILABLE = ("gsm", "amr", "amrnb", "amrwb", "g729", "evs", "ilbc", "speex")
-_FORMS = f"telephone, handset, noise:SNR_DB, reverb:SECONDS, or a codec ({', '.join(CODECS)}) as in opus:12k"
+_LINE_CODECS = (("mulaw", None), ("alaw", None), ("g726", 16), ("g726", 32), ("gsm", None), ("gsm", None))
+_UNAVAILABLE = ("amr", "amrnb", "amrwb", "g729", "evs", "ilbc", "speex")
+_FORMS = f"telephone, handset, processed, noise:SNR_DB, reverb:SECONDS, or a codec ({', '.join(CODECS)}) as in opus:12k"
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class Channel:
         snr_db: Level of the speech over added noise. A telephone draws its own when this is None.
         handset: A random, smooth frequency response.
         telephone: A handset, noise, the band from about 300 to 3,400 Hz and, if no codec is named,
-            a random one of µ-law, A-law and G.726.
+            a random one of µ-law, A-law, G.726 and GSM.
+        processed: Random noise reduction, compression and limiting, as phones and editors apply them.
         codecs: (name, kbit/s or None for the default) for each coding in turn.
     """
 
@@ -57,6 +59,7 @@ class Channel:
     snr_db: float | None = None
     handset: bool = False
     telephone: bool = False
+    processed: bool = False
     codecs: tuple[tuple[str, float | None], ...] = ()
 
     @classmethod
@@ -66,7 +69,7 @@ class Channel:
         for part in re.split(r"[,+]", re.sub(r"(?<=\d),(?=\d)", ".", text.lower())):
             name, _, value = (word.strip() for word in part.partition(":"))
             name = re.sub(r"^[uµμ]law$", "mulaw", re.sub(r"[-.]", "", name))
-            if name in ("telephone", "handset") and not value:
+            if name in ("telephone", "handset", "processed") and not value:
                 fields[name] = True
             elif name == "noise":
                 fields["snr_db"] = _number(part, value.removesuffix("db"), -10, 80, "an SNR in dB")
@@ -76,8 +79,8 @@ class Channel:
                 fields["codecs"] = (*fields.get("codecs", ()), (name, _bit_rate(part, name, value)))
             elif name in _UNAVAILABLE:
                 raise InputError(
-                    f"Channel '{part}': PyAV has no encoder for {name.upper()}. Pass the corpus through that "
-                    "codec with another tool (SoX writes GSM and AMR), or take a like one: telephone,g723."
+                    f"Channel '{part}': there is no encoder for {name.upper()}. Pass the corpus through that "
+                    "codec with another tool (SoX writes AMR), or take a like one: telephone,g723."
                 )
             else:
                 raise InputError(
@@ -91,6 +94,7 @@ class Channel:
             self.snr_db is not None and f"noise:{self.snr_db:g}",
             self.handset and "handset",
             self.telephone and "telephone",
+            self.processed and "processed",
             *(f"{name}:{kbps:g}k" if kbps else name for name, kbps in self.codecs),
         ]
         return ",".join(part for part in parts if part)
@@ -134,6 +138,8 @@ def simulate(
         sound, at_hz = _resampled(sound, rate_hz, TELEPHONE_RATE_HZ), TELEPHONE_RATE_HZ
     if channel.reverb_s or snr_db is not None or channel.handset:
         sound = _acoustics(sound, at_hz, channel, snr_db, rng)
+    if channel.processed:
+        sound = _processed(sound, at_hz, rng)
     for name, kbps in codecs:
         sound, at_hz = _coded(sound, at_hz, CODECS[name], kbps), CODECS[name].rate_hz
     sound = _resampled(sound, at_hz, rate_hz)[: len(samples)]
@@ -143,7 +149,7 @@ def simulate(
 def _acoustics(
     sound: np.ndarray, rate_hz: int, channel: Channel, snr_db: float | None, rng: np.random.Generator
 ) -> np.ndarray:
-    """The linear stages, all in one spectrum. The filters have no phase, so nothing moves in time."""
+    """The linear stages, all in one spectrum."""
     size = fft.next_fast_len(len(sound) + round(((channel.reverb_s or 0) + 0.1) * rate_hz), real=True)
     lines_hz = fft.rfftfreq(size, 1 / rate_hz).astype(np.float32)
     spectrum = fft.rfft(sound, size)
@@ -158,8 +164,26 @@ def _acoustics(
         return sound
     colour = np.maximum(lines_hz, 100) ** np.float32(-rng.uniform(0, 1))  # from white to brown
     white = rng.standard_normal(2 * len(lines_hz), np.float32).view(np.complex64)
-    noise = fft.irfft(white * (colour * band), size)[: len(sound)]
+    on_the_line = channel.telephone and rng.random() < 0.5  # and so not filtered with the speech
+    noise = fft.irfft(white * (colour if on_the_line else colour * band), size)[: len(sound)]
     return sound + noise * np.float32(_speech_rms(sound, rate_hz) / _rms(noise) * 10 ** (-snr_db / 20))
+
+
+def _processed(sound: np.ndarray, rate_hz: int, rng: np.random.Generator) -> np.ndarray:
+    """Spectral subtraction of the background and a compressor, both in 32 ms frames, then a soft limiter."""
+    hop = rate_hz * 16 // 1000
+    halves = np.pad(sound, (hop, 2 * hop - len(sound) % hop)).reshape(-1, hop)
+    taper = np.sin(np.pi * (np.arange(2 * hop, dtype=np.float32) + 0.5) / (2 * hop))
+    spectra = fft.rfft(np.hstack([halves[:-1], halves[1:]]) * taper)
+    power = np.abs(spectra) ** 2 + np.float32(1e-20)
+    background = power[np.argsort(power.sum(axis=1))[: len(power) // 6 + 1]].mean(axis=0)
+    gains = np.maximum(1 - rng.uniform(0, 4) * background / power, 10 ** rng.uniform(-2.5, -0.6))
+    level = np.convolve((power * gains).sum(axis=1), np.hanning(rng.integers(4, 12)), "full")[: len(power)]
+    gains *= np.maximum(level / level.mean(), 10 ** rng.uniform(-2.5, -0.5))[:, None] ** -rng.uniform(0, 0.6)
+    frames = fft.irfft(spectra * np.sqrt(gains)) * taper
+    sound = (frames[1:, :hop] + frames[:-1, hop:]).ravel()[: len(sound)]
+    ceiling = np.float32(_rms(sound) * 10 ** rng.uniform(0, 1.3))
+    return ceiling * np.tanh(sound / ceiling)
 
 
 def _room_response(reverb_s: float, rate_hz: int, rng: np.random.Generator) -> np.ndarray:
@@ -181,9 +205,19 @@ def _handset(lines_hz: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def _telephone_band(lines_hz: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    low = np.square(np.square(lines_hz / rng.uniform(200, 340)))
-    high = np.square(np.square(np.square(np.square(lines_hz / rng.uniform(3300, 3700)))))
-    return low / np.sqrt((1 + low * low) * (1 + high * high))
+    """Edges from gentle to steep. One line in five keeps its low frequencies, as internet calls do.
+
+    Most lines are causal, as real filters are, and so hold back the frequencies at their edges.
+    """
+    grid_hz = np.linspace(0, TELEPHONE_RATE_HZ / 2, 1025)
+    low_hz = rng.uniform(200, 400) if rng.random() < 0.8 else rng.uniform(50, 200)
+    low, high = (np.exp(rng.uniform(np.log(least), np.log(most))) for least, most in ((2, 30), (8, 80)))
+    edges = (low * np.log(low_hz / grid_hz.clip(1)), high * np.log(grid_hz.clip(1) / rng.uniform(3200, 3800)))
+    log_gain = np.maximum(-sum(np.logaddexp(0, 2 * edge) for edge in edges) / 2, -rng.uniform(6, 10))
+    cepstrum = fft.irfft(log_gain)[:1024]
+    phase = fft.rfft(2 * cepstrum, 2048).imag * (rng.random() < 0.75)
+    gain, angle = (np.interp(lines_hz, grid_hz, x).astype(np.float32) for x in (np.exp(log_gain), phase))
+    return gain * (np.cos(angle) + np.complex64(1j) * np.sin(angle))
 
 
 def _rms(sound: np.ndarray) -> float:
@@ -201,6 +235,12 @@ def _coded(sound: np.ndarray, rate_hz: int, codec: _Codec, kbps: float | None) -
     """Encoded and decoded again, at the codec's own rate."""
     sound = _resampled(sound, rate_hz, codec.rate_hz)
     gain = 0.5 / float(np.abs(sound).max(initial=1e-20))  # codecs depend on level
+    if codec.encoder == "GSM610":  # PyAV only decodes it
+        import soundfile
+
+        soundfile.write(file := io.BytesIO(), sound * gain, codec.rate_hz, codec.encoder, format="WAV")
+        file.seek(0)
+        return soundfile.read(file, dtype="float32")[0][: len(sound)] / np.float32(gain)
     frame = av.AudioFrame.from_ndarray(np.pad(sound * gain, (0, 2048))[None], format="flt", layout="mono")
     frame.sample_rate, frame.pts = codec.rate_hz, 0
     with av.open(file := io.BytesIO(), "w", format=codec.container) as container:

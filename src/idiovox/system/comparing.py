@@ -12,6 +12,7 @@ import numpy as np
 from idiovox.cues import CUES
 from idiovox.cues.base import PAIRINGS, Description
 from idiovox.cues.ltas import LtasComparison, LtasCue
+from idiovox.display import Displayed
 from idiovox.errors import InputError
 from idiovox.phones.inventory import UNITS
 from idiovox.recording import Recording, RecordingLike, as_recording
@@ -21,7 +22,7 @@ from idiovox.system.inspecting import Inspection, inspection_of
 from idiovox.system.model import Pairing, System
 from idiovox.system.profiling import Profile, heard, measured, pool, refuse_mixture
 from idiovox.system.provenance import short
-from idiovox.system.scoring import CONDITIONS, conditions, records, shared_audio, uncovered
+from idiovox.system.scoring import CHANNEL_CUES, CONDITIONS, conditions, records, shared_audio, uncovered
 
 SideLike = RecordingLike | Sequence[RecordingLike]
 
@@ -49,7 +50,7 @@ class Side:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Displayed):
     """``unbounded_log10_lr`` is ``offset`` plus the contributions; ``log10_lr`` is that within the bounds.
 
     Attributes:
@@ -135,7 +136,7 @@ def pairing_of(a: Profile, b: Profile, system: System) -> tuple[str, Pairing]:
 def _conditions(a: Profile, b: Profile, pairing: Pairing) -> np.ndarray:
     first, (one, other) = (
         np.zeros(1, int),
-        (records([side], {"phones": pairing.models["phones"]}) for side in (a, b)),
+        (records([side], {cue: pairing.models[cue] for cue in CHANNEL_CUES}) for side in (a, b)),
     )
     return conditions(one, first, other, first, pairing.longest_s)[0]
 

@@ -27,6 +27,10 @@ _LEAST_GAIN = 0.004  # of Cllr, for a cue to get weight
 _PULL = 0.1  # over the number of speakers
 
 
+class TooFewSpeakersError(InputError):
+    pass
+
+
 def _pairs(samples: Sequence[Sample], paired: set[str], least: int) -> dict[str, Pairs]:
     """The pairings in which enough speakers can be compared with themselves and with others."""
     rows = np.flatnonzero([sample.speaker in paired for sample in samples])
@@ -37,7 +41,7 @@ def _pairs(samples: Sequence[Sample], paired: set[str], least: int) -> dict[str,
         if repeated >= least and pairs.weights[~pairs.same].sum() >= least:
             found[name] = pairs
     if not found:
-        raise InputError(
+        raise TooFewSpeakersError(
             f"The corpus is too small: {most} of its speakers have usable speech from two sessions (or, where "
             f"sessions are not given, in two files). A calibration needs {least}, with others of the same sex "
             "and language; aim for 20 or more. Speakers that the system was already fitted on do not count."

@@ -10,7 +10,6 @@ from idiovox.cues.base import PAIRINGS, Model, Population, stacked
 from idiovox.stats.fusion import ScoredPairs
 from idiovox.system.samples import Pairs, Sample, codes
 from idiovox.system.scoring import CONDITIONS, conditions, cue_scores, records
-from idiovox.system.takes import SHORT
 
 _FOLDS = 4
 
@@ -18,11 +17,12 @@ _FOLDS = 4
 def fit_models(
     samples: Sequence[Sample], pairing: str, cues: Sequence[str], base: Mapping[str, Model]
 ) -> dict[str, Model]:
-    """Each cue's model, adapted from ``base`` where that has one, in the precision of a system file."""
+    """Each cue's model, adapted from ``base`` where that has one, in the precision of a system file.
+
+    The shared lines are left out, so that the calibration meets them as it will meet a case's: unprepared.
+    """
     used = [
-        s
-        for s in samples
-        if PAIRINGS.index(pairing) - s.profile.narrow in (0, 1) and not s.version.endswith(SHORT)
+        s for s in samples if PAIRINGS.index(pairing) - s.profile.narrow in (0, 1) and s.whole and not s.line
     ]
     speakers, narrow = codes([s.speaker for s in used]), np.array([s.profile.narrow for s in used])
     models = {}

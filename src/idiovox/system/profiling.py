@@ -35,7 +35,6 @@ class Profile:
     """What is compared of one speaker's recordings. It depends on a system's networks, not on its population.
 
     Attributes:
-        channel: The speech's mean log-mel spectrum.
         landmarks: For each recording, the pattern by which its audio is recognised elsewhere.
     """
 
@@ -43,7 +42,6 @@ class Profile:
     speech_s: float
     bandwidth_hz: float
     snr_db: float
-    channel: np.ndarray
     landmarks: tuple[np.ndarray, ...]
 
     @property
@@ -114,7 +112,6 @@ def measured(source: Source, cues: Iterable[str]) -> Profile:
         speech.speech_s,
         spectrogram.bandwidth_hz or 0,
         speech.snr_db or 0,
-        speech.channel,
         (landmarks(spectrogram.mel, speech.spoken),),
     )
 
@@ -145,6 +142,5 @@ def pool(profiles: Sequence[Profile], name: str) -> Profile:
         round(sum(amounts_s), 2),
         min(profile.bandwidth_hz for profile in profiles),
         float(np.average([profile.snr_db for profile in profiles], weights=amounts_s)),
-        np.average([profile.channel for profile in profiles], axis=0, weights=amounts_s),
         tuple(marks for profile in profiles for marks in profile.landmarks),
     )

@@ -19,24 +19,26 @@ from idiovox.recording import Entry, Recording
 from idiovox.system.cache import recording_key
 from idiovox.system.parallel import Run, map_recordings
 from idiovox.system.profiling import LEAST_SPEECH_S, Profile, measured, obstacle
-from idiovox.system.takes import AS_RECORDED, takes, versions
+from idiovox.system.takes import takes, versions
 
 MATCHED = ("sex", "language", "corpus")
 """Different speakers are paired only if they agree in these columns, since others are too easily told apart."""
 
 _MOST_PAIRS = 150_000
 _UNKNOWN_SESSION = 0.3  # the worth of a speaker whose two takes may be from one sitting
+_SAME_LINE = 15  # how much more a pair counts when both came by the very same line, as in many cases
 _LOW_VOICE_HZ = 160
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """One version of one take. ``files`` number its sources among its speaker's."""
+    """One `Version` of one take. ``files`` number its sources among its speaker's."""
 
     speaker: str
     session: str | None
     files: tuple[int, ...]
-    version: str
+    line: int
+    whole: bool
     columns: dict[str, str]
     profile: Profile
 
@@ -55,18 +57,18 @@ def _speaker_samples(recipe: Recipe, job: tuple[Sequence[Entry], bool]) -> list[
     entries, paired = job
     found = []
     for take in takes(entries):
-        columns = {name: take.entry.columns.get(name, "").casefold() for name in MATCHED}
-        for version, samples in versions(take, recipe.channels, short_s=recipe.short_s, paired=paired):
+        columns = {name: take.entry.cell(name).casefold() for name in MATCHED}
+        for samples, line, whole in versions(take, recipe.channels, short_s=recipe.short_s, paired=paired):
             speech = hear(listen(Recording(samples, RATE_HZ)), recipe.networks.labeller)
             if speech.speech_s >= LEAST_SPEECH_S and not obstacle(speech):
                 source = Source(speech, recipe.networks)
-                if not columns["sex"] and version == AS_RECORDED:
+                if not columns["sex"]:
                     columns["sex"] = (
                         "m" if np.nanmedian([*source.f0_hz, _LOW_VOICE_HZ]) < _LOW_VOICE_HZ else "f"
                     )
                 profile = dataclasses.replace(measured(source, recipe.cues), landmarks=())
                 found.append(
-                    Sample(take.entry.speaker, take.entry.session, take.files, version, columns, profile)
+                    Sample(take.entry.speaker, take.entry.session, take.files, line, whole, columns, profile)
                 )
     return found
 
@@ -133,9 +135,12 @@ def pairs_among(samples: Sequence[Sample], rows: np.ndarray, narrow_sides: int) 
     pairs = np.vstack([np.array(found, int).reshape(-1, 2), *strangers])
     first, second = pairs[narrow[pairs].sum(axis=1) == narrow_sides].T
     same = speakers[first] == speakers[second]
-    _, couple, counts = np.unique(speakers[first] * len(samples) + speakers[second], False, True, True)
+    lines = np.array([sample.line for sample in samples])
+    worth = np.where((lines[first] == lines[second]) & (lines[first] > 0), _SAME_LINE, 1)
+    _, couple = np.unique(speakers[first] * len(samples) + speakers[second], return_inverse=True)
+    shares = worth / np.bincount(couple, worth)[couple]
     unknown = np.array([sample.session is None for sample in samples])
-    return Pairs(first, second, same, np.where(same & unknown[first], _UNKNOWN_SESSION, 1) / counts[couple])
+    return Pairs(first, second, same, np.where(same & unknown[first], _UNKNOWN_SESSION, 1) * shares)
 
 
 def _apart(a: Sample, b: Sample) -> bool:

@@ -6,9 +6,7 @@ import numpy as np
 
 from idiovox.cues import CUES
 from idiovox.cues.base import PAIRINGS, Model, stacked
-from idiovox.cues.cosine import NOVELTY
-from idiovox.cues.phones import TELEPHONE_MELS, cepstral_map
-from idiovox.dsp.features import DB
+from idiovox.cues.cosine import CHANNEL, NOVELTY
 from idiovox.dsp.landmarks import shared_audio_s
 from idiovox.errors import InputError
 from idiovox.system.model import Pairing, System
@@ -17,9 +15,8 @@ from idiovox.system.profiling import Profile
 CONDITIONS = {"shortness": False, "noise": False, "channel likeness": True, "novelty": True}
 """What the calibration knows of a pair, and whether it may only lower an LR."""
 
-_CHANNEL_SHAPE = cepstral_map(TELEPHONE_MELS, 13)[:, 1:] * np.float32(DB / np.sqrt(TELEPHONE_MELS.sum()))
+CHANNEL_CUES = ("phones", "traits")
 _CLEAN_DB = 35
-_ALIKE_DB = 2.5
 
 
 def records(profiles: Sequence[Profile], models: Mapping[str, Model]) -> np.ndarray:
@@ -28,7 +25,6 @@ def records(profiles: Sequence[Profile], models: Mapping[str, Model]) -> np.ndar
         "narrow": np.array([profile.narrow for profile in profiles]),
         "speech_s": np.array([profile.speech_s for profile in profiles]),
         "snr_db": np.array([profile.snr_db for profile in profiles]),
-        "channel_db": np.array([profile.channel @ _CHANNEL_SHAPE for profile in profiles]),
     }
     for cue, model in models.items():
         measurements = stacked([profile.measurements[cue] for profile in profiles])
@@ -70,11 +66,10 @@ def conditions(
     rates = [1 / np.minimum(side["speech_s"][rows], longest_s) for side, rows in sides]
     shortness = np.sqrt(5 * (rates[0] + rates[1])) - np.sqrt(10 / longest_s)
     noise = np.maximum(_CLEAN_DB - np.minimum(*(side["snr_db"][rows] for side, rows in sides)), 0) / 10
-    apart_db = np.linalg.norm(a["channel_db"][rows_a] - b["channel_db"][rows_b], axis=1)
+    shared = [np.vecdot(a[cue][rows_a, CHANNEL], b[cue][rows_b, CHANNEL]) for cue in CHANNEL_CUES]
+    likeness = 5 * np.maximum(sum(shared), 0)
     novelty = np.maximum(np.minimum(*(side["phones"][rows, NOVELTY] for side, rows in sides)), 0) * 10
-    return np.column_stack([shortness, noise, np.exp(-((apart_db / _ALIKE_DB) ** 2) / 2), novelty]).astype(
-        float
-    )
+    return np.column_stack([shortness, noise, likeness, novelty]).astype(float)
 
 
 def cue_scores(

@@ -4,6 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,15 +13,15 @@ from idiovox.dsp.features import RATE_HZ
 from idiovox.io.audio import AudioReader
 from idiovox.recording import Entry
 
-AS_RECORDED = "as recorded"
-SHORT = ", short"
+T = TypeVar("T")
+
 USUAL_CHANNELS = ("telephone", "other rooms and microphones")
 
 _TAKE_S = 25
 _SHORT_S = (3.0, 9.0)
 _TAKES_PER_SESSION = 2
 _TAKES_PER_SPEAKER = 10
-_SHARED_LINES = 12
+_SHARING, _SHARED_LINES = 0.4, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,25 +66,55 @@ def _opening(entry: Entry, seconds: float) -> np.ndarray:
     return np.concatenate(blocks)[: round(seconds * RATE_HZ)]
 
 
+def _usual_channels(rng: np.random.Generator) -> tuple[Channel, Channel]:
+    """Wide ranges: whatever the population has never met would make two recordings look alike."""
+
+    def sometimes(chance: float, value: T) -> T | None:
+        return value if rng.random() < chance else None
+
+    line_codec = sometimes(0.3, (("opus", 6.0), ("opus", 8.0), ("g723", None))[rng.integers(3)])
+    line = Channel(
+        sometimes(0.2, rng.uniform(0.1, 0.6)),
+        rng.uniform(10, 50),
+        telephone=True,
+        processed=rng.random() < 0.35,
+        codecs=(line_codec,) if line_codec else (),
+    )
+    codec = sometimes(0.35, (("g722", None), ("mp3", 24.0), ("mp3", 32.0), ("opus", 12.0))[rng.integers(4)])
+    room = Channel(
+        sometimes(0.45, rng.uniform(0.1, 0.8)),
+        sometimes(0.7, rng.uniform(10, 45)),
+        handset=True,
+        processed=rng.random() < 0.5,
+        codecs=(codec,) if codec else (),
+    )
+    return line, room
+
+
+class Version(NamedTuple):
+    """``line`` is 0 unless other speakers have the very same room or line; ``whole`` is False for an excerpt."""
+
+    samples: np.ndarray
+    line: int
+    whole: bool
+
+
 def versions(
     take: Take, channels: Sequence[Channel], *, short_s: float | None, paired: bool
-) -> Iterator[tuple[str, np.ndarray]]:
-    """(name, samples) of a take as recorded and through each channel, and if ``paired`` an excerpt of each.
+) -> Iterator[Version]:
+    """A take as recorded, then through each channel; without ``channels``, by telephone and in another room.
 
-    Without ``channels``, it goes by telephone and into another room. The same audio always gives the same
-    versions. Some rooms and lines are drawn from a few, so that different speakers share them.
+    Takes that will be ``paired`` also give excerpts, and some go through one of a few lines that they share.
+    The same audio always gives the same versions.
     """
     rng = np.random.default_rng(zlib.crc32(take.samples[:RATE_HZ].tobytes()))
-    line = Channel(telephone=True, codecs=(("opus", 8),) if rng.random() < 0.2 else ())
-    room = Channel(rng.uniform(0.1, 0.5) if rng.random() < 0.5 else None, rng.uniform(15, 45), handset=True)
-    named = {str(channel): channel for channel in channels} or dict(
-        zip(USUAL_CHANNELS, (line, room), strict=True)
-    )
-    for name, channel in {AS_RECORDED: None, **named}.items():
-        draws = np.random.default_rng(rng.integers(_SHARED_LINES if rng.random() < 0.3 else 1 << 30))
-        samples = simulate(take.samples, RATE_HZ, channel, draws) if channel else take.samples
-        yield name, samples
+    line = int(rng.integers(1, _SHARED_LINES + 1)) if paired and rng.random() < _SHARING else 0
+    draws = np.random.default_rng(line or rng.integers(1 << 30))
+    for place, channel in enumerate([None, *(channels or _usual_channels(draws))]):
+        samples = simulate(take.samples, RATE_HZ, channel, draws.spawn(1)[0]) if channel else take.samples
+        own_line = place * _SHARED_LINES + line if channel and line else 0
+        yield Version(samples, own_line, True)
         length = round((short_s or rng.uniform(*_SHORT_S)) * RATE_HZ)
         if paired and len(samples) > 1.3 * length:
             start = rng.integers(len(samples) - length)
-            yield name + SHORT, samples[start : start + length]
+            yield Version(samples[start : start + length], own_line, False)
