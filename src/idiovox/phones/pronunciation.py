@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from idiovox.phones import espeak
 from idiovox.phones.inventory import UNIT_CLASS, is_phone, nearest_unit, tidy_ipa
@@ -15,12 +16,17 @@ _RESPELLINGS = {
     "zh": [("(?<=[^ ])ɜ", ""), (r"ts\.", "tʂ"), (r"s\.", "ʂ"), ("(?<=[^ ])h", "ʰ"), ("nɡ", "ŋ")],
     "th": [("(?<=[^ ])ɜ", "")],
 }
+# The same, one for one and in the output alone: the labeller learnt its units from eSpeak NG's choices.
+_AS_WRITTEN = {
+    "fr": [("y(?= i)", "ɥ"), ("ø(?= [ʁlfvnj]$)", "œ")],
+    "nl": [("ɛɪ", "ɛi"), ("ʌʊ", "ʌu")],
+}
 _LETTER = re.compile("[^\u02b0-\u036fᵝ][\u02b0-\u036fᵝ]*")
 
 
 def phonemes(texts: list[str], language: str) -> list[list[str]]:
     """Each text's phonemes in IPA. Texts in capitals should be put in lower case first."""
-    code = re.split("[-_]", language.strip().lower())
+    code = _code(language)
     rules = _RESPELLINGS.get(code[0], [])
     if code in (["en"], ["en", "us"]):
         rules = [*rules, ("ɜː", "ɝ")]
@@ -32,6 +38,18 @@ def phonemes(texts: list[str], language: str) -> list[list[str]]:
         line = tidy_ipa(re.sub(r"[-.^\[0-9]", "", line))
         found.append([phoneme for symbol in line.split() for phoneme in _split(symbol) if units_of(phoneme)])
     return found
+
+
+def as_written(word: Sequence[str], language: str) -> list[str]:
+    """One word's `phonemes` as the language's phoneticians write them."""
+    line = " ".join(word)
+    for pattern, spelling in _AS_WRITTEN.get(_code(language)[0], []):
+        line = re.sub(pattern, spelling, line)
+    return line.split()
+
+
+def _code(language: str) -> list[str]:
+    return re.split("[-_]", language.strip().lower())
 
 
 def _split(symbol: str) -> list[str]:

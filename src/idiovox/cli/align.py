@@ -1,0 +1,68 @@
+"""``idiovox align``"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from idiovox.cli import _options as shared
+from idiovox.cli._run import Jobs, Scheduler, make_run
+from idiovox.errors import InputError
+
+if TYPE_CHECKING:
+    from idiovox.system.aligning_corpus import AlignedFile
+
+
+def command(
+    audio: Annotated[Path, typer.Argument(help="A recording, or a corpus: a manifest or a folder.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="OUT.TextGrid", help="For a corpus, a folder.")
+    ],
+    text: Annotated[Path | None, typer.Option(metavar="FILE", help="The words that are said.")] = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="CODE", help="The text's language, such as en, fr or nl.")
+    ] = None,
+    channel: shared.Channel = None,
+    span: shared.Spans = None,
+    turns: shared.Turns = None,
+    speaker: shared.Speaker = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Label phones in a Praat TextGrid; with a transcript, its words and their phonemes."""
+    from idiovox.io.labels import write_textgrid
+    from idiovox.io.sidecars import read_transcript
+    from idiovox.recording import Recording
+    from idiovox.system.aligning import align
+    from idiovox.system.aligning_corpus import align_corpus
+
+    if audio.is_dir() or audio.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx"):
+        if text or channel or span or turns or speaker:
+            raise InputError(f"{audio} is a corpus. Give each row's text and selection in a manifest.")
+        _report(align_corpus(audio, output, language=language, run=make_run(jobs, scheduler, None)), output)
+        return
+    shared.refuse_overwrite(output, audio, text, turns)
+    recording = Recording(
+        audio, channel=channel, spans=shared.parse_spans(span), turns=turns, speaker=speaker
+    )
+    found = align(recording, text=text and (read_transcript(text) or ""), language=language)
+    write_textgrid(output, found.tiers, found.duration_s)
+    unused = ["--language has no effect without --text."] * bool(language and not text)
+    for caution in (*found.cautions, *unused):
+        print(f"Caution: {caution}", file=sys.stderr)
+    words = f"{len(found.words):,} words and " * bool(found.words)
+    print(f"Wrote {words}{len(found.phones):,} phones to {output}", file=sys.stderr)
+
+
+def _report(files: "list[AlignedFile]", folder: Path) -> None:
+    for file in files:
+        for line in [f"Left out: {file.error}"] if file.error else [f"Caution: {c}" for c in file.cautions]:
+            print(line, file=sys.stderr)
+    kept, failed = sum(file.kept for file in files), sum(bool(file.error) for file in files)
+    if failed == len(files):
+        raise InputError("No recording could be aligned. The lines above say why.")
+    rest = f"; {kept:,} were there already and are unchanged" * bool(kept) + f"; {failed:,} failed" * bool(
+        failed
+    )
+    print(f"Wrote {len(files) - kept - failed:,} TextGrids to {folder}{rest}", file=sys.stderr)
