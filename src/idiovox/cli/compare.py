@@ -1,74 +1,123 @@
 """``idiovox compare``"""
 
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from idiovox.cli import _options as shared
+from idiovox.errors import InputError
+
+if TYPE_CHECKING:
+    from idiovox.recording import Recording
+
+
+def _per_recording(metavar: str, text: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="Which speech")
+
 
 More = Annotated[
-    list[Path] | None, typer.Option(metavar="AUDIO", help="One more whole recording. Repeatable.")
+    list[Path] | None, typer.Option(metavar="AUDIO", help="One more recording of that speaker. Repeatable.")
 ]
+Channel = Annotated[list[str] | None, _per_recording("N", "The channel, from 1.")]
+Spans = Annotated[list[str] | None, _per_recording("START-END", "A stretch, as in 1:05-2:30. Repeatable.")]
+Turns = Annotated[list[str] | None, _per_recording("FILE", "Turns: TextGrid, ELAN, Audacity or RTTM.")]
+Speaker = Annotated[list[str] | None, _per_recording("NAME", "Whose turns to use.")]
+Labels = Annotated[list[str] | None, _per_recording("FILE", "Phone labels, in place of the labeller's.")]
+TierName = Annotated[list[str] | None, _per_recording("NAME", "The labels' phone tier.")]
+Alphabet = Annotated[list[str] | None, _per_recording("NAME", "The labels' alphabet.")]
+
+_OPTIONS = ("channel", "span", "turns", "speaker", "labels", "tier", "alphabet")
 
 
 def command(
+    context: typer.Context,
     known: Annotated[Path, typer.Argument(help="The known speaker's recording.")],
     questioned: Annotated[Path, typer.Argument(help="The questioned recording.")],
     known_also: More = None,
     questioned_also: More = None,
     system: shared.SystemFile = None,
+    report: shared.Report = None,
     as_json: shared.AsJson = False,
-    known_channel: shared.Channel = None,
-    known_span: shared.Spans = None,
-    known_turns: shared.Turns = None,
-    known_speaker: shared.Speaker = None,
-    known_labels: shared.Labels = None,
-    known_tier: shared.TierName = None,
-    known_alphabet: shared.Alphabet = None,
-    questioned_channel: shared.Channel = None,
-    questioned_span: shared.Spans = None,
-    questioned_turns: shared.Turns = None,
-    questioned_speaker: shared.Speaker = None,
-    questioned_labels: shared.Labels = None,
-    questioned_tier: shared.TierName = None,
-    questioned_alphabet: shared.Alphabet = None,
+    known_channel: Channel = None,
+    known_span: Spans = None,
+    known_turns: Turns = None,
+    known_speaker: Speaker = None,
+    known_labels: Labels = None,
+    known_tier: TierName = None,
+    known_alphabet: Alphabet = None,
+    questioned_channel: Channel = None,
+    questioned_span: Spans = None,
+    questioned_turns: Turns = None,
+    questioned_speaker: Speaker = None,
+    questioned_labels: Labels = None,
+    questioned_tier: TierName = None,
+    questioned_alphabet: Alphabet = None,
     one_voice: shared.OneVoice = False,
 ) -> None:
-    """Compare two recordings: a likelihood ratio, explained phone by phone."""
-    from idiovox.recording import Recording
+    """Compare two recordings: a likelihood ratio, explained phone by phone.
+
+    "Which speech" applies to a side's first recording. For its second, start the value with 2=, as in
+    --questioned-channel 2=1.
+    """
     from idiovox.report.comparison_tables import comparison_heading, comparison_tables
     from idiovox.report.table import print_tables
     from idiovox.system.comparing import compare
 
-    first = Recording(
-        known,
-        channel=known_channel,
-        spans=shared.parse_spans(known_span),
-        turns=known_turns,
-        speaker=known_speaker,
-        labels=known_labels,
-        tier=known_tier,
-        alphabet=known_alphabet,
-        one_voice=one_voice,
-    )
-    second = Recording(
-        questioned,
-        channel=questioned_channel,
-        spans=shared.parse_spans(questioned_span),
-        turns=questioned_turns,
-        speaker=questioned_speaker,
-        labels=questioned_labels,
-        tier=questioned_tier,
-        alphabet=questioned_alphabet,
-        one_voice=one_voice,
-    )
-    sides = (
-        [main, *(Recording(path, one_voice=one_voice) for path in more or ())]
-        for main, more in ((first, known_also), (second, questioned_also))
-    )
-    comparison = compare(*sides, system=system)
+    sides = [
+        _recordings(side, [first, *(more or ())], context.params)
+        for side, first, more in (("known", known, known_also), ("questioned", questioned, questioned_also))
+    ]
+    used = (path for side in sides for r in side for path in (r.path, r.turns, r.labels) if path)
+    shared.refuse_overwrite(report, system, *map(Path, used))
+    steps: list[str] = []
+    try:
+        comparison = compare(*sides, system=system, on_step=steps.append)
+    except InputError as error:
+        number = [1, *(number for side in sides for number in range(1, len(side) + 1))][len(steps)]
+        if number > 1 and re.search("--(known|questioned)-", str(error)):
+            raise InputError(f"{error} For this recording, start each value with {number}=.") from error
+        raise
+    if report:
+        from idiovox.report.html import SYSTEM_NAME, write_report
+
+        write_report(comparison, report, system_name=system.name if system else SYSTEM_NAME)
     if as_json:
         shared.print_json(comparison.to_dict())
     else:
         print_tables(comparison_heading(comparison), comparison_tables(comparison), comparison.cautions)
+
+
+def _recordings(side: str, paths: list[Path], given: dict[str, Any]) -> list["Recording"]:
+    """A side's recordings, each with the selection that the command's parameters give it."""
+    from idiovox.recording import Recording
+
+    selections: list[dict[str, Any]] = [{"spans": ()} for _ in paths]
+    for option in _OPTIONS:
+        for text in given[f"{side}_{option}"] or ():
+            typed, numbered = f"--{side}-{option} {text}", re.fullmatch(r"(\d{1,9})=(.*)", text, re.S)
+            number, value = (int(numbered[1]), numbered[2]) if numbered else (1, text)
+            if not 1 <= number <= len(paths):
+                raise InputError(f"{typed}: that side has no recording {number}. Add it with --{side}-also.")
+            selection = selections[number - 1]
+            if option == "span":
+                selection["spans"] += shared.parse_spans([value])
+            elif option in selection:
+                raise InputError(
+                    f"{typed}: {paths[number - 1]} already has that option. "
+                    "For the side's second recording, start the value with 2=."
+                )
+            elif option == "channel" and not re.fullmatch(r"0*[1-9]\d{0,8}", value.strip()):
+                raise InputError(f"{typed}: that is not a channel. Give its number, counted from 1.")
+            else:
+                selection[option] = int(value) if option == "channel" else value
+    for path, selection in zip(paths, selections, strict=True):
+        if "speaker" in selection and "turns" not in selection:
+            raise InputError(
+                f"{path}: --{side}-speaker needs that recording's turns. Give --{side}-turns too."
+            )
+    return [
+        Recording(path, **selection, one_voice=given["one_voice"])
+        for path, selection in zip(paths, selections, strict=True)
+    ]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from idiovox.cli._options import AsJson, Corpus, Report, refuse_overwrite
 from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
 
 if TYPE_CHECKING:
@@ -20,8 +21,6 @@ class FigureFormat(StrEnum):
     png = "png"
 
 
-Corpus = Annotated[Path, typer.Argument(help="A manifest, or a folder laid out as speaker/session/audio.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the tables.")]
 Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="DIR", file_okay=False, help="Write JSON, CSV and figures here."),
@@ -46,6 +45,7 @@ def languages(
         bool, typer.Option("--pitch-corrected", help="Take the envelope of voiced speech.")
     ] = False,
     as_json: AsJson = False,
+    report: Report = None,
     output: Output = None,
     figures: Figures = FigureFormat.svg,
     trials: Trials = True,
@@ -56,12 +56,12 @@ def languages(
     """Long-term spectra within and across languages (Harmegnies, Landercy and Bruyninckx)."""
     from idiovox.studies.languages import study_languages
 
-    _prepare(output)
+    _prepare(corpus, report, output)
     run = make_run(jobs, scheduler, cache)
     study = study_languages(
         corpus, by=by, band_hz=band, speech_only=speech_only, pitch_corrected=pitch_corrected, run=run
     )
-    _show(study, as_json, output, figures, trials)
+    _show(study, as_json, report, output, figures, trials)
 
 
 @command.command()
@@ -79,6 +79,7 @@ def phonemes(
     ] = "comp",
     margin: Annotated[float, typer.Option(metavar="PERCENT", help="The safety margin.")] = 95,
     as_json: AsJson = False,
+    report: Report = None,
     output: Output = None,
     figures: Figures = FigureFormat.svg,
     trials: Trials = True,
@@ -89,26 +90,34 @@ def phonemes(
     """Inter- and intra-speaker variability of each phone (Bonastre and Méloni)."""
     from idiovox.studies.phonemes import study_phonemes
 
-    _prepare(output)
+    _prepare(corpus, report, output)
     given = {"spectra": spectra, "scales": scales, "contexts": contexts, "matchings": matchings}
     chosen: dict = {name: values for name, values in given.items() if values}
     run = make_run(jobs, scheduler, cache)
     study = study_phonemes(corpus, **chosen, distance=distance, margin_pct=margin, run=run)
-    _show(study, as_json, output, figures, trials)
+    _show(study, as_json, report, output, figures, trials)
 
 
-def _prepare(output: Path | None) -> None:
-    """Find a folder that cannot be made before the long work."""
-    if output:
-        output.mkdir(parents=True, exist_ok=True)
+def _prepare(corpus: Path, report: Path | None, output: Path | None) -> None:
+    """Find an output that cannot be made before the long work."""
+    refuse_overwrite(report, corpus)
+    for folder in (output, report and report.parent):
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
 
 
-def _show(study: "Study", as_json: bool, output: Path | None, figures: str, trials: bool) -> None:
+def _show(
+    study: "Study", as_json: bool, report: Path | None, output: Path | None, figures: str, trials: bool
+) -> None:
     from idiovox.report.study_files import study_json, study_tables, write_study
     from idiovox.report.table import print_tables
 
     if output:
         write_study(study, output, figure_format=figures, trials=trials)
+    if report:
+        from idiovox.report.html import write_report
+
+        write_report(study, report)
     if as_json:
         print(study_json(study))
     else:

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
-from idiovox.report.table import Table, number
+from idiovox.report.table import MISSING, Table, number
 from idiovox.system import verbal
-from idiovox.system.comparing import Comparison
+from idiovox.system.comparing import Comparison, Side
 from idiovox.system.inspecting import Inspection
 
 CUE_NAMES = {
@@ -41,12 +41,50 @@ def comparison_heading(comparison: Comparison) -> str:
     )
 
 
-def sum_table(comparison: Comparison) -> Table:
-    rows = [(CUE_NAMES[cue], total) for cue, total in comparison.by_cue.items()]
-    rows += [("Offset for the conditions", comparison.offset), ("Sum", comparison.unbounded_log10_lr)]
+def sides(comparison: Comparison) -> dict[str, Side]:
+    return {"known": comparison.known, "questioned": comparison.questioned}
+
+
+def sum_terms(comparison: Comparison) -> tuple[list[tuple[str, float]], list[tuple[str, float]]]:
+    """The named terms of the log10 LR; then their sum, and what is left of it if the bounds cut it."""
+    terms = [(CUE_NAMES[cue], total) for cue, total in comparison.by_cue.items()]
+    totals = [("Sum", comparison.unbounded_log10_lr)]
     if comparison.log10_lr != comparison.unbounded_log10_lr:
-        rows.append(("Within the bounds", comparison.log10_lr))
-    return Table("How it adds up", ("", "log10 LR"), tuple((name, signed(value)) for name, value in rows))
+        totals.append(("Within the bounds", comparison.log10_lr))
+    return [*terms, ("Offset for the conditions", comparison.offset)], totals
+
+
+def sum_table(comparison: Comparison) -> Table:
+    rows = tuple((name, signed(value)) for name, value in chain(*sum_terms(comparison)))
+    return Table("How it adds up", ("", "log10 LR"), rows)
+
+
+def description_table(comparison: Comparison) -> Table:
+    """Figures that a phonetician reads, each with its term of the log10 LR if it has one."""
+    terms = {(term.cue, term.part): signed(term.log10_lr) for term in comparison.contributions}
+    rows = tuple(
+        (
+            found.part[0].upper() + found.part[1:],
+            found.unit,
+            *(number(x, 0 if found.unit in ("Hz", "ms") else 2) for x in (found.known, found.questioned)),
+            terms.get((found.cue, found.part), MISSING),
+        )
+        for found in comparison.descriptions
+        if found.questioned is not None
+    )
+    header = ("", "Unit", "Known", "Questioned", "log10 LR")
+    note = "A figure without a log10 LR is description only, and has no weight."
+    return Table("Prosody and formants", header, rows, note, labels=2)
+
+
+def distance_table(comparison: Comparison) -> Table:
+    rows = tuple(
+        (found.part.capitalize(), found.unit, number(found.known, 1))
+        for found in comparison.descriptions
+        if found.questioned is None
+    )
+    note = "These distances are description only, and have no weight."
+    return Table("Distances between the sides", ("", "Unit", "Value"), rows, note, labels=2)
 
 
 def phone_table(comparison: Comparison) -> Table:
@@ -82,8 +120,11 @@ def quality_table(recordings: Iterable[tuple[str, Inspection]]) -> Table:
 
 
 def named_recordings(comparison: Comparison) -> list[tuple[str, Inspection]]:
-    sides = (("Known", comparison.known), ("Questioned", comparison.questioned))
-    return [(f"{name}: {found.recording.name}", found) for name, side in sides for found in side.recordings]
+    return [
+        (f"{name.capitalize()}: {found.recording.name}", found)
+        for name, side in sides(comparison).items()
+        for found in side.recordings
+    ]
 
 
 def comparison_tables(comparison: Comparison) -> list[Table]:

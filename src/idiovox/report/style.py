@@ -1,7 +1,9 @@
 """The look of every figure. Each figure is styled by itself, so Matplotlib's settings stay the user's."""
 
+import base64
 import io
 import threading
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +56,11 @@ def legend(ax: Axes, *entries: Any, **options: Any) -> None:
     ax.legend(*entries, frameon=False, prop={"family": FONT, "size": FONT_PT - 1}, **options)
 
 
+def legend_above(ax: Axes, **options: Any) -> None:
+    """A legend in one row over the axes, where it hides nothing."""
+    legend(ax, loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0.2, **options)
+
+
 def note(ax: Axes, x: float, y: float, text: str, **options: Any) -> None:
     """A label inside the axes, centred on the point unless the options of `Axes.text` say otherwise."""
     look = {"family": FONT, "size": FONT_PT - 1, "color": INK, "ha": "center", "va": "center"}
@@ -78,3 +85,15 @@ def save_figure(figure: Figure, path: Path) -> None:
     """Write the figure in the format of the path's suffix."""
     with replacing(path) as temporary:
         temporary.write_bytes(figure_bytes(figure, path.suffix[1:].lower()))
+
+
+def figure_uri(result: object, plots: Sequence[Callable[..., object]], size_in: tuple[float, float]) -> str:
+    """An SVG image's ``data:`` address. Each ``plot(result, ax=...)`` draws below the last, on one x axis."""
+    figure = new_figure(size_in)
+    column = figure.subplots(
+        len(plots), sharex=True, squeeze=False, height_ratios=[1.6, *[1] * len(plots[1:])]
+    )
+    for plot, (ax,) in zip(plots, column, strict=True):
+        plot(result, ax=ax)
+        ax.label_outer()
+    return "data:image/svg+xml;base64," + base64.b64encode(figure_bytes(figure)).decode()

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from idiovox.report.style import DASHED, DIFFERENT, GREY, INK, SAME, legend, note
+from idiovox.report.style import DASHED, DIFFERENT, GREY, INK, SAME, legend_above, note
 
 _MOST_STEPS = 1000  # finer than a page can show
 
@@ -35,4 +35,4 @@ def draw_tippett(same: np.ndarray, different: np.ndarray, ax: Axes, *, mark: flo
         text = ("This case  ", "right") if leftward else ("  This case", "left")
         note(ax, mark, 50, text[0], ha=text[1], weight="bold")
     ax.set(xlim=(low, high), ylim=(-2, 102), xlabel="log10 LR", ylabel="Pairs (%)")
-    legend(ax, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0.2)
+    legend_above(ax)

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from idiovox.display import Displayed
 from idiovox.dsp.ltas import LINES_HZ, band_lines
 from idiovox.errors import InputError
 from idiovox.io.corpus import CorpusLike, as_corpus
@@ -53,7 +54,7 @@ class RelativePower:
 
 
 @dataclass(frozen=True)
-class LanguageStudy:
+class LanguageStudy(Displayed):
     """The paper's results. ``conditions`` holds SDDD and R, and ``classical`` the Euclidean distance."""
 
     conditions: tuple[Condition, ...]

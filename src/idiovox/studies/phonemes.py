@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from idiovox.display import Displayed
 from idiovox.dsp.token_spectra import SCALES, SPECTRA, lpc_order
 from idiovox.errors import InputError
 from idiovox.io.corpus import CorpusLike, as_corpus
@@ -101,7 +102,7 @@ class Outcomes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PhonemeStudy:
+class PhonemeStudy(Displayed):
     """The paper's results. ``sources`` counts the recordings by where their phones came from."""
 
     rows: tuple[Row, ...]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from idiovox.cues.source import Source
+from idiovox.display import Displayed
 from idiovox.dsp.quality import WIDEBAND_HZ
 from idiovox.intervals import Interval, Phone, Tier
 from idiovox.io.audio import AudioFacts, sha256
@@ -17,7 +18,7 @@ _CLIPPED_PCT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Inspection:
+class Inspection(Displayed):
     """Times are seconds in the original file. A figure that cannot be measured is None.
 
     Attributes:

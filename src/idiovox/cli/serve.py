@@ -1,0 +1,19 @@
+"""``idiovox serve``"""
+
+from typing import Annotated
+
+import typer
+
+from idiovox.cli import _options as shared
+
+
+def command(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port; any free one if 0.")] = 0,
+    system: shared.SystemFile = None,
+    browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+    limit_mb: Annotated[int, typer.Option(min=1, help="The largest file that the page takes.")] = 4000,
+) -> None:
+    """Look, listen, select and compare on a page that only this computer can reach."""
+    from idiovox.web.serving import serve
+
+    serve(port=port, system=system, browser=browser, limit_mb=limit_mb)

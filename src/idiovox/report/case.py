@@ -1,0 +1,85 @@
+"""Gathers what the report of a case says."""
+
+import math
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from idiovox.report import case_figures, comparison_tables, voice_figures
+from idiovox.report.repeating import command_line, exhibits
+from idiovox.report.style import figure_uri
+from idiovox.report.system_tables import PAIRING_NAMES
+from idiovox.system import verbal
+from idiovox.system.comparing import Comparison
+
+_LIBRARIES = ("idiovox", "numpy", "scipy", "onnxruntime", "av", "soxr")
+_WIDTH_IN = 8  # a little wider than the printed page, so that the lettering matches the captions
+
+
+def case_context(comparison: Comparison, system_name: str) -> dict[str, Any]:
+    """The variables of the template ``case.html``."""
+    listed, pairing = exhibits(comparison), comparison.system.pairings[comparison.pairing]
+    log10_lr = comparison.log10_lr
+    tables = (comparison_tables.description_table, comparison_tables.distance_table)
+    return {
+        "case": comparison,
+        "ratio": comparison_tables.ratio_text,
+        "signed": comparison_tables.signed,
+        "strength": verbal.strength(log10_lr),
+        "favoured": verbal.SAME if log10_lr > 0 else verbal.DIFFERENT,
+        "scale_name": verbal.SCALE,
+        "scale": _scale(comparison),
+        "cautions": _cautions(comparison),
+        "pairing_name": PAIRING_NAMES[comparison.pairing],
+        "performance": pairing.performance,
+        "reached_pct": [
+            _reached_pct(quantiles, log10_lr)
+            for quantiles in (pairing.same_quantiles, pairing.different_quantiles)
+        ],
+        "figures": _figures(comparison),
+        "descriptions": [table(comparison) for table in tables],
+        "quality": comparison_tables.quality_table(comparison_tables.named_recordings(comparison)),
+        "exhibits": listed,
+        "command": command_line(comparison, listed, system_name),
+        "versions": {name: metadata.version(name) for name in _LIBRARIES},
+    }
+
+
+def _figures(comparison: Comparison) -> dict[str, str]:
+    bars = sum(map(len, comparison_tables.sum_terms(comparison)))
+    rows = math.ceil(len(voice_figures.phone_spectra(comparison)) / voice_figures.PHONES_IN_A_ROW)
+    layouts: dict[str, tuple[tuple[float, float], list[Any]]] = {
+        "tippett": ((_WIDTH_IN, 2.9), [case_figures.plot_case_tippett]),
+        "sum": ((_WIDTH_IN, 0.6 + 0.3 * bars), [case_figures.plot_sum]),
+        "phone_terms": ((_WIDTH_IN, 2.1), [case_figures.plot_phone_terms]),
+        "ltas": ((_WIDTH_IN, 3.9), [voice_figures.plot_ltas, voice_figures.plot_ltas_difference]),
+        "phone_spectra": ((_WIDTH_IN, 0.7 + min(1.25 * rows, 8.8)), [voice_figures.plot_phone_spectra]),
+        "vowels": ((_WIDTH_IN / 2, 3.4), [voice_figures.plot_vowels]),
+        "f0": ((_WIDTH_IN / 2, 3.4), [voice_figures.plot_f0]),
+    }
+    return {name: figure_uri(comparison, plots, size_in) for name, (size_in, plots) in layouts.items()}
+
+
+def _reached_pct(quantiles: np.ndarray, log10_lr: float) -> float:
+    """The share of pairs whose LR lies as far in the case's direction, or further."""
+    return 100 * float(np.mean(math.copysign(1, log10_lr) * quantiles >= abs(log10_lr) - 1e-5))
+
+
+def _scale(comparison: Comparison) -> dict[str, Any]:
+    """The verbal scale as a strip with a step for each power of ten. Places are percentages of its width."""
+    reach = max(3, math.ceil(max(map(abs, comparison.bounds))))
+    low, high, mark = (50 + 50 * value / reach for value in (*comparison.bounds, comparison.log10_lr))
+    return {"reach": reach, "low": low, "high": high, "mark": mark}
+
+
+def _cautions(comparison: Comparison) -> list[str]:
+    """With each file's name in place of its path."""
+    recordings = [found.recording for _, found in comparison_tables.named_recordings(comparison)]
+    paths = [path for r in recordings for path in (r.path, r.turns, r.labels) if path is not None]
+    spellings = sorted({str(form) for path in paths for form in (path, Path(path))}, key=len, reverse=True)
+    cautions = list(comparison.cautions)
+    for path in spellings:
+        cautions = [caution.replace(path, Path(path).name) for caution in cautions]
+    return cautions

@@ -1,0 +1,98 @@
+"""Any finished result as one HTML file that needs nothing else, or as a notebook's output."""
+
+import functools
+import inspect
+import re
+from typing import Any
+
+import jinja2
+
+from idiovox.io.atomic import replacing
+from idiovox.recording import StrPath
+from idiovox.report.comparison_tables import comparison_heading, comparison_tables, inspection_tables
+from idiovox.report.table import Table
+from idiovox.system.comparing import Comparison
+from idiovox.system.inspecting import Inspection
+
+SYSTEM_NAME = "system.idiovox"
+
+# What stands before a file's name in a caution, from the start of the caution or of the path's first word.
+_FOLDERS = re.compile(
+    r"(?:(?:^|(?<=Left out: ))[^\\/:]*|(?<!\S)\S*?)[\\/](?:(?:(?!: |\.\w+,? ).)*[\\/])?(?=[^\\/]*\.[A-Za-z]\w)"
+)
+
+
+def write_report(result: Any, path: StrPath, *, system_name: str = SYSTEM_NAME) -> None:
+    """Write the report of a `Comparison`, a `Validation` or a study. It holds no audio and no folder names.
+
+    Args:
+        system_name: What a case's command calls the system's file, unless that is the default system.
+    """
+    with replacing(path) as temporary:
+        page = whole_page(*report_parts(result, system_name=system_name))
+        temporary.write_text(page, encoding="utf-8", errors="replace", newline="\n")
+
+
+def report_parts(result: Any, *, system_name: str = SYSTEM_NAME) -> tuple[str, str]:
+    """A report's title, and the HTML of its body."""
+    if isinstance(result, Comparison):
+        from idiovox.report.case import case_context
+
+        return "Speaker comparison", _render("case.html", **case_context(result, system_name))
+    from idiovox.report.style import figure_uri
+
+    title, heading, tables, plots = _contents(result)
+    figures = [
+        (figure_uri(result, [plot], size_in), (inspect.getdoc(plot) or "").split("\n\n")[0], size_in[0])
+        for plot, size_in in plots
+    ]
+    cautions = [_FOLDERS.sub("", caution) for caution in result.cautions]
+    return title, _render(
+        "corpus.html", title=title, heading=heading, tables=tables, figures=figures, cautions=cautions
+    )
+
+
+def whole_page(title: str, body: str) -> str:
+    return _render("page.html", title=title, body=body)
+
+
+def stylesheet() -> str:
+    return _render("report.css")
+
+
+def summary_html(result: Any) -> str:
+    """What the terminal shows of a result, as HTML without a style of its own."""
+    if isinstance(result, Comparison):
+        heading, tables = comparison_heading(result), comparison_tables(result)
+    elif isinstance(result, Inspection):
+        heading, tables = result.recording.name, inspection_tables(result)
+    else:
+        _, heading, tables, _ = _contents(result)
+    return _render("summary.html", heading=heading, tables=tables, cautions=result.cautions)
+
+
+def _contents(result: Any) -> tuple[str, str, list[Table], list[Any]]:
+    """The title, the heading, the tables and the (plot, size) pairs of a study or a validation."""
+    from idiovox.report.language_figures import LANGUAGE_FIGURES
+    from idiovox.report.phoneme_figures import PHONEME_FIGURES
+    from idiovox.report.study_files import study_tables
+    from idiovox.studies.languages import LanguageStudy
+    from idiovox.studies.phonemes import PhonemeStudy
+
+    if isinstance(result, LanguageStudy):
+        return "Study of long-term spectra", *study_tables(result), list(LANGUAGE_FIGURES.values())
+    if isinstance(result, PhonemeStudy):
+        return "Study of phonemes", *study_tables(result), list(PHONEME_FIGURES.values())
+    raise TypeError(f"A {type(result).__name__} has no report. Give a Comparison, a Validation or a study.")
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader("idiovox.report")
+    return jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+
+
+def _render(template: str, **variables: Any) -> str:
+    return _templates().get_template(template).render(variables)
