@@ -30,6 +30,7 @@ _SHARED = (np.eye(STATES) + 0.2 * (_PART == _PART.T)).astype(np.float32)
 _FLOOR = 1e-5  # no single frame may veto a phone
 _WINDOW, _LOOKAHEAD = 2000, 500  # frames
 _WINDOW_STATES = 1500  # over 20 phones a second
+_LIKELY_PAUSE = 0.2  # below this chance a pause loses its weight, or a path could wait out unclear speech in it
 _SURE_PAUSE, _PAUSE_EDGE = 0.9, 15  # further than this many frames from any doubt, a pause is passed over
 _PLAIN_PHONEMES = 20
 
@@ -69,6 +70,7 @@ def forced_paths(blocks: Iterable[np.ndarray], frames: int, words: Sequence[Word
 
     def follow(first: int, at: np.ndarray, chances: np.ndarray, *, open_end: bool) -> np.ndarray | None:
         shared = chances @ _SHARED
+        shared[:, PAUSE] *= np.minimum(chances[:, PAUSE] / _LIKELY_PAUSE, 1)
         ahead = states[first : first + _WINDOW_STATES].tolist()
         taken = state_frames(np.log(shared * _WEIGHTS + _FLOOR), ahead, open_end=open_end)
         if taken is None:

@@ -7,10 +7,13 @@ import numpy as np
 from idiovox.phones.inventory import phone_class
 from idiovox.phones.labeller import NO_UNIT, runs
 
+# The constants were chosen on the training corpus.
 _LOUDNESS = 0.15  # the exponent of power
-_REACH, _PAUSE_REACH = 4, 12  # frames that a boundary may move, and beside a pause
 _PAUSE_FRAMES = 10  # that stand for a pause, on the side of the speech
-_INERTIA = 0.25  # the cost of moving by a frame; a frame on the wrong side costs up to 0.5
+_MOVES = np.arange(-12, 13)  # frames
+# A frame on the wrong side costs up to 0.5, so a boundary moves 50 ms at most, or further beside a pause.
+_COSTS, _PAUSE_COSTS = 0.1 * np.abs(_MOVES) + 0.05 * _MOVES**2, 0.25 * np.abs(_MOVES)
+_TO_VOWELS = 0.1  # a transition belongs to the vowel
 _BATCH = 2000  # boundaries
 
 
@@ -47,13 +50,13 @@ def _moves(starts: np.ndarray, ends: np.ndarray, classes: np.ndarray, mel: np.nd
     left = mean((ends - quiet, ends), (ends - burst, ends))[:-1]
     right = mean((starts, starts + quiet), (starts + size // 6, ends - size // 2))[1:]
 
-    moves = np.arange(-_PAUSE_REACH, _PAUSE_REACH + 1)
-    places, axis = starts[1:, None] + moves, left - right
+    places, axis = starts[1:, None] + _MOVES, left - right
     offsets = loudness[places.clip(0, len(mel) - 1)] - (left + right)[:, None] / 2
     leaning = np.einsum("bmd,bd->bm", offsets, axis) / ((axis**2).sum(axis=1, keepdims=True) + 1e-12)
     leaning = leaning.clip(-0.5, 0.5)  # towards the left phone
-    gains = leaning.cumsum(axis=1) - leaning - _INERTIA * np.abs(moves)
+    leaning -= _TO_VOWELS * np.diff((classes == "vowel").astype(int))[:, None]
+    costs = np.where((pause[:-1] | pause[1:])[:, None], _PAUSE_COSTS, _COSTS)
+    gains = leaning.cumsum(axis=1) - leaning - costs
     middles = (starts + ends)[:, None] // 2
-    reach = np.where(pause[:-1] | pause[1:], _PAUSE_REACH, _REACH)[:, None]
-    allowed = (places > middles[:-1]) & (places <= middles[1:]) & (np.abs(moves) <= reach)
-    return moves[np.where(allowed, gains, -np.inf).argmax(axis=1)]
+    allowed = (places > middles[:-1]) & (places <= middles[1:])
+    return _MOVES[np.where(allowed, gains, -np.inf).argmax(axis=1)]
