@@ -160,6 +160,23 @@ def test_a_studys_report_keeps_text_as_text_and_names_no_folder(verb, tmp_path, 
     assert run("study", verb, manifest, "--report", manifest)[0] == 2
 
 
+def test_a_validation_has_a_report_and_shows_itself(examples, tmp_path):
+    files = {MARKUP: "allison-en", "June": "june-fr"}
+    corpus = [
+        idiovox.Entry(idiovox.Recording(examples / f"{stem}-{take}.flac", spans=((0, 6),)), name, str(take))
+        for name, stem in files.items()
+        for take in (1, 2)
+    ]
+    validation = idiovox.validate(corpus, system="default", run=idiovox.Run(jobs=1))
+    page = written(validation, tmp_path)
+    assert page.count("<img") == 4
+    assert validation.system.sha256 in page
+    for shown in (page, validation._repr_html_()):
+        assert "2 same-speaker and 4 different-speaker pairs" in shown
+        assert MARKUP in report_text(shown)
+        assert MARKUP not in shown
+
+
 def test_results_show_themselves_in_a_notebook(case, tmp_path):
     assert case.sentence in report_text(case._repr_html_())
     assert "<style" not in case._repr_html_()

@@ -1,7 +1,6 @@
 """Gathers what the report of a case says."""
 
 import math
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,6 @@ from idiovox.report.system_tables import PAIRING_NAMES
 from idiovox.system import verbal
 from idiovox.system.comparing import Comparison
 
-_LIBRARIES = ("idiovox", "numpy", "scipy", "onnxruntime", "av", "soxr")
 _WIDTH_IN = 8  # a little wider than the printed page, so that the lettering matches the captions
 
 
@@ -43,7 +41,6 @@ def case_context(comparison: Comparison, system_name: str) -> dict[str, Any]:
         "quality": comparison_tables.quality_table(comparison_tables.named_recordings(comparison)),
         "exhibits": listed,
         "command": command_line(comparison, listed, system_name),
-        "versions": {name: metadata.version(name) for name in _LIBRARIES},
     }
 
 

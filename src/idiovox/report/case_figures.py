@@ -8,7 +8,7 @@ from idiovox.report.style import DIFFERENT, GREY, INK, SAME, note, styled
 from idiovox.report.tippett import draw_tippett
 from idiovox.system.comparing import Comparison
 
-_DIRECTION = "← different speakers          log10 LR          same speaker →"
+_DIRECTION = "log10 LR: above 0 for the same speaker, below 0 for different speakers"
 
 
 def plot_case_tippett(comparison: Comparison, *, ax: Axes | None = None) -> Axes:

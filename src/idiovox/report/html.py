@@ -3,6 +3,7 @@
 import functools
 import inspect
 import re
+from importlib import metadata
 from typing import Any
 
 import jinja2
@@ -15,6 +16,8 @@ from idiovox.system.comparing import Comparison
 from idiovox.system.inspecting import Inspection
 
 SYSTEM_NAME = "system.idiovox"
+
+_LIBRARIES = ("idiovox", "numpy", "scipy", "onnxruntime", "av", "soxr")
 
 # What stands before a file's name in a caution, from the start of the caution or of the path's first word.
 _FOLDERS = re.compile(
@@ -35,10 +38,13 @@ def write_report(result: Any, path: StrPath, *, system_name: str = SYSTEM_NAME) 
 
 def report_parts(result: Any, *, system_name: str = SYSTEM_NAME) -> tuple[str, str]:
     """A report's title, and the HTML of its body."""
+    versions = ", ".join(f"{name} {metadata.version(name)}" for name in _LIBRARIES)
     if isinstance(result, Comparison):
         from idiovox.report.case import case_context
 
-        return "Speaker comparison", _render("case.html", **case_context(result, system_name))
+        return "Speaker comparison", _render(
+            "case.html", versions=versions, **case_context(result, system_name)
+        )
     from idiovox.report.style import figure_uri
 
     title, heading, tables, plots = _contents(result)
@@ -47,9 +53,8 @@ def report_parts(result: Any, *, system_name: str = SYSTEM_NAME) -> tuple[str, s
         for plot, size_in in plots
     ]
     cautions = [_FOLDERS.sub("", caution) for caution in result.cautions]
-    return title, _render(
-        "corpus.html", title=title, heading=heading, tables=tables, figures=figures, cautions=cautions
-    )
+    contents = {"heading": heading, "tables": tables, "figures": figures, "cautions": cautions}
+    return title, _render("corpus.html", title=title, result=result, versions=versions, **contents)
 
 
 def whole_page(title: str, body: str) -> str:
@@ -76,13 +81,22 @@ def _contents(result: Any) -> tuple[str, str, list[Table], list[Any]]:
     from idiovox.report.language_figures import LANGUAGE_FIGURES
     from idiovox.report.phoneme_figures import PHONEME_FIGURES
     from idiovox.report.study_files import study_tables
+    from idiovox.report.validation_figures import VALIDATION_FIGURES
+    from idiovox.report.validation_tables import validation_heading, validation_tables
     from idiovox.studies.languages import LanguageStudy
     from idiovox.studies.phonemes import PhonemeStudy
+    from idiovox.studies.validation import Validation
 
     if isinstance(result, LanguageStudy):
         return "Study of long-term spectra", *study_tables(result), list(LANGUAGE_FIGURES.values())
     if isinstance(result, PhonemeStudy):
         return "Study of phonemes", *study_tables(result), list(PHONEME_FIGURES.values())
+    if isinstance(result, Validation):
+        square = ("det", "calibration")
+        plots = [
+            (plot, (3.8, 3.6) if name in square else (8, 2.9)) for name, plot in VALIDATION_FIGURES.items()
+        ]
+        return "Validation", validation_heading(result), validation_tables(result), plots
     raise TypeError(f"A {type(result).__name__} has no report. Give a Comparison, a Validation or a study.")
 
 

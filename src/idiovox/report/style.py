@@ -63,7 +63,7 @@ def legend_above(ax: Axes, **options: Any) -> None:
 
 def note(ax: Axes, x: float, y: float, text: str, **options: Any) -> None:
     """A label inside the axes, centred on the point unless the options of `Axes.text` say otherwise."""
-    look = {"family": FONT, "size": FONT_PT - 1, "color": INK, "ha": "center", "va": "center"}
+    look: dict[str, Any] = {"family": FONT, "size": FONT_PT - 1, "color": INK, "ha": "center", "va": "center"}
     ax.text(x, y, text, **(look | options))
 
 

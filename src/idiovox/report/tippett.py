@@ -31,8 +31,8 @@ def draw_tippett(same: np.ndarray, different: np.ndarray, ax: Axes, *, mark: flo
     ax.axvline(0, color=GREY, linewidth=0.8)
     if mark is not None:
         ax.axvline(mark, color=INK, linewidth=1.8)
-        leftward = mark > (low + high) / 2
-        text = ("This case  ", "right") if leftward else ("  This case", "left")
-        note(ax, mark, 50, text[0], ha=text[1], weight="bold")
+        label = {"facecolor": INK, "linewidth": 0, "pad": 2.5}
+        side = "right" if mark > (low + high) / 2 else "left"
+        note(ax, mark, 90, "This case", ha=side, weight="bold", color="white", bbox=label)
     ax.set(xlim=(low, high), ylim=(-2, 102), xlabel="log10 LR", ylabel="Pairs (%)")
     legend_above(ax)

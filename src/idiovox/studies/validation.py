@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from idiovox.display import Displayed
 from idiovox.errors import InputError
 from idiovox.io.corpus import CorpusLike, as_corpus
 from idiovox.recording import Entry
@@ -47,7 +48,7 @@ class SpeakerView:
 
 
 @dataclass(frozen=True, eq=False)
-class Validation:
+class Validation(Displayed):
     """``log10_lrs`` and ``same`` have one element for each pair; ``pairs`` holds its two rows of ``entries``.
 
     Attributes:

@@ -8,6 +8,7 @@ const CLASS_COLOURS = {
 const VOICE_COLOURS = { "voice 1": "#f6dca4", "voice 2": "#c3e3f7" };
 const STEPS_S = [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600];
 const SHORTEST_VIEW_S = 0.5;
+const LONGEST_PHONE_VIEW_S = 120;
 const LANE = 18; // pixels
 
 export class Waveform {
@@ -89,7 +90,8 @@ export class Waveform {
       pen.fillStyle = used ? tone : "#bbb";
       pen.fillRect(column, top + (tall - reach) / 2, 1, reach);
     }
-    for (const phone of found.phones) box(phone.start, phone.end, top + tall, LANE, `${CLASS_COLOURS[phone.class]}55`, phone.ipa);
+    if (this.length > LONGEST_PHONE_VIEW_S) box(0, found.duration_s, top + tall, LANE, "#f7f8f9", "Zoom in to see the phones");
+    else for (const phone of found.phones) box(phone.start, phone.end, top + tall, LANE, `${CLASS_COLOURS[phone.class]}55`, phone.ipa);
 
     const step = STEPS_S.find((seconds) => (seconds / this.length) * width > 60) ?? this.length;
     Object.assign(pen, { fillStyle: "#636363", textAlign: "left" });
