@@ -46,7 +46,7 @@ def command(
     recording = Recording(
         audio, channel=channel, spans=shared.parse_spans(span), turns=turns, speaker=speaker
     )
-    found = align(recording, text=text and (read_transcript(text) or ""), language=language)
+    found = align(recording, text=(read_transcript(text) or "") if text else None, language=language)
     write_textgrid(output, found.tiers, found.duration_s)
     unused = ["--language has no effect without --text."] * bool(language and not text)
     for caution in (*found.cautions, *unused):

@@ -30,7 +30,9 @@ _SHARED = (np.eye(STATES) + 0.2 * (_PART == _PART.T)).astype(np.float32)
 _FLOOR = 1e-5  # no single frame may veto a phone
 _WINDOW, _LOOKAHEAD = 2000, 500  # frames
 _WINDOW_STATES = 1500  # over 20 phones a second
-_LIKELY_PAUSE = 0.2  # below this chance a pause loses its weight, or a path could wait out unclear speech in it
+_LIKELY_PAUSE = (
+    0.2  # below this chance a pause loses its weight, or a path could wait out unclear speech in it
+)
 _SURE_PAUSE, _PAUSE_EDGE = 0.9, 15  # further than this many frames from any doubt, a pause is passed over
 _PLAIN_PHONEMES = 20
 

@@ -14,6 +14,7 @@ from idiovox.phones.viterbi import PAUSE, STATES
 
 LANGUAGES = ("en", "fr", "nl", "de", "es", "it")
 _OPENING_FRAMES, _OPENING_WORDS = 1500, 100
+_FEWEST_FRAMES = 150  # a word or two cannot show a language
 # Chosen on the training corpus
 _GOOD_LOSS = 0.6  # nats a frame; below it no rival is tried
 _DOUBTED, _REFUSED = 0.9, 0.8  # a rival's loss as a share of the given language's
@@ -28,7 +29,7 @@ class Rival:
 
 def rival(path: Path, blocks: Iterable[np.ndarray], words: Sequence[Word], language: str) -> Rival | None:
     """The language whose reading of the first words fits the first speech clearly better, if one does."""
-    if path.loss.sum() <= _GOOD_LOSS * path.speech.sum():
+    if path.speech.sum() < _FEWEST_FRAMES or path.loss.sum() <= _GOOD_LOSS * path.speech.sum():
         return None
     opening = np.zeros((0, STATES), np.float32)
     for _, block in without_long_pauses(blocks):
