@@ -29,12 +29,14 @@ class Labelling:
         units: (frames,) indices into `UNITS`, or `NO_UNIT`.
         counts: (STATES,) the frames that each state is expected to hold.
         sums: (STATES, 128) the sums of those frames' normalised spectra and of their slopes in time.
+        clarity: How sure the network was, on average, of the units that it heard; from 0 to 1.
         agreement: With the user's labels, the share of their frames in which the network hears the same class.
     """
 
     units: np.ndarray
     counts: np.ndarray
     sums: np.ndarray
+    clarity: float
     agreement: float | None = None
 
 
@@ -47,12 +49,14 @@ def posteriors(spectrogram: Spectrogram, graph: bytes) -> Iterator[tuple[slice, 
 
 def label(spectrogram: Spectrogram, graph: bytes, given: np.ndarray | None = None) -> Labelling:
     """Label every frame. With ``given`` units, the network only finds each one's onset, middle and offset."""
-    heard = np.empty(len(spectrogram.mel), np.int8)
+    heard, sureness = np.empty(len(spectrogram.mel), np.int8), 0.0
     counts, sums = np.zeros(STATES), np.zeros((STATES, 2 * spectrogram.mel.shape[1]))
     for frames, chances in posteriors(spectrogram, graph):
         # A unit also gains from its class, so that several likely vowels outvote one consonant.
-        votes = np.pad(chances @ _STATES_TO_UNITS @ _WITH_CLASS, ((1, 1), (0, 0)), "edge")
+        by_unit = chances @ _STATES_TO_UNITS
+        votes = np.pad(by_unit @ _WITH_CLASS, ((1, 1), (0, 0)), "edge")
         heard[frames] = (votes[:-2] + votes[1:-1] + votes[2:]).argmax(axis=1) - 1
+        sureness += float(by_unit.max(axis=1) @ (heard[frames] != NO_UNIT))
         if given is not None:
             chances = (chances + 1e-9) * (given[frames, None] == _UNIT_OF_STATE)
             chances /= chances.sum(axis=1, keepdims=True)
@@ -60,10 +64,11 @@ def label(spectrogram: Spectrogram, graph: bytes, given: np.ndarray | None = Non
         near = spectrogram.normalised(np.arange(frames.start - 2, frames.stop + 2).clip(0, len(heard) - 1))
         slopes = 0.4 * (near[4:] - near[:-4]) + 0.2 * (near[3:-1] - near[1:-3])
         sums += np.hstack([chances.T @ near[2:-2], chances.T @ slopes])
+    clarity = sureness / max(int(np.sum(heard != NO_UNIT)), 1)
     if given is None:
-        return Labelling(_without_blips(heard), counts, sums)
+        return Labelling(_without_blips(heard), counts, sums, clarity)
     agreed = (CLASS_OF_UNIT[heard] == CLASS_OF_UNIT[given])[given != NO_UNIT]
-    return Labelling(given, counts, sums, float(agreed.mean()) if len(agreed) else None)
+    return Labelling(given, counts, sums, clarity, float(agreed.mean()) if len(agreed) else None)
 
 
 def runs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -22,12 +22,12 @@ from idiovox.system.inspecting import Inspection, inspection_of
 from idiovox.system.model import Pairing, System
 from idiovox.system.profiling import Profile, heard, measured, pool, refuse_mixture
 from idiovox.system.provenance import short
-from idiovox.system.scoring import CHANNEL_CUES, CONDITIONS, conditions, records, shared_audio, uncovered
+from idiovox.system.scoring import CHANNEL_CUES, conditions, records, shared_audio, uncovered
 
 SideLike = RecordingLike | Sequence[RecordingLike]
 
 _SHORT_S = 10
-_NOVEL = 1.5
+_UNCLEAR = 0.55
 _SIDE_OPTIONS = re.compile(r"--(channel|speaker|turns|labels|tier|alphabet)\b")
 
 
@@ -205,11 +205,10 @@ def _cautions(sides: dict[str, Side], pairing: Pairing, unbounded: float, system
                 )
         if side.profile.speech_s < _SHORT_S:
             cautions.append(f"The {name} side has only {side.profile.speech_s:.1f} s of speech.")
-    given = dict(
-        zip(CONDITIONS, _conditions(*(side.profile for side in sides.values()), pairing), strict=True)
-    )
-    if given["novelty"] > _NOVEL:
-        cautions.append("Both sides are unlike the system's population. Calibrate on speech like the case's.")
+    if all(side.profile.clarity < _UNCLEAR for side in sides.values()):
+        cautions.append(
+            "Both sides are degraded or unlike the system's population. Calibrate on speech like the case's."
+        )
     if not pairing.bounds[0] <= unbounded <= pairing.bounds[1]:
         cautions.append("The LR is held at the limit of what the system's calibration data can support.")
     return tuple(cautions)

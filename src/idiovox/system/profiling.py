@@ -35,6 +35,7 @@ class Profile:
     """What is compared of one speaker's recordings. It depends on a system's networks, not on its population.
 
     Attributes:
+        clarity: How sure the labeller was; it falls with codecs, echo and unfamiliar speech.
         landmarks: For each recording, the pattern by which its audio is recognised elsewhere.
     """
 
@@ -42,6 +43,7 @@ class Profile:
     speech_s: float
     bandwidth_hz: float
     snr_db: float
+    clarity: float
     landmarks: tuple[np.ndarray, ...]
 
     @property
@@ -112,6 +114,7 @@ def measured(source: Source, cues: Iterable[str]) -> Profile:
         speech.speech_s,
         spectrogram.bandwidth_hz or 0,
         speech.snr_db or 0,
+        speech.labelling.clarity,
         (landmarks(spectrogram.mel, speech.spoken),),
     )
 
@@ -142,5 +145,6 @@ def pool(profiles: Sequence[Profile], name: str) -> Profile:
         round(sum(amounts_s), 2),
         min(profile.bandwidth_hz for profile in profiles),
         float(np.average([profile.snr_db for profile in profiles], weights=amounts_s)),
+        float(np.average([profile.clarity for profile in profiles], weights=amounts_s)),
         tuple(marks for profile in profiles for marks in profile.landmarks),
     )

@@ -26,7 +26,7 @@ MATCHED = ("sex", "language", "corpus")
 
 _MOST_PAIRS = 150_000
 _UNKNOWN_SESSION = 0.3  # the worth of a speaker whose two takes may be from one sitting
-_SAME_LINE = 15  # how much more a pair counts when both came by the very same line, as in many cases
+_ONE_LINE = 0.2  # the weight of pairs that came by the very same line or room, as in many cases
 _LOW_VOICE_HZ = 160
 
 
@@ -116,34 +116,39 @@ def codes(values: Sequence[object]) -> np.ndarray:
 def pairs_among(samples: Sequence[Sample], rows: np.ndarray, narrow_sides: int) -> Pairs:
     """The usable pairs among ``rows`` of which ``narrow_sides`` are narrowband.
 
-    One speaker's samples are paired across sessions or, where those are unknown, across files.
+    One speaker's samples are paired across sessions or, where those are unknown, across files. A sample on
+    a shared line is paired only on that line.
     """
     speakers = codes([sample.speaker for sample in samples])
-    groups = codes([tuple(sample.columns.values()) for sample in samples])
-    narrow = np.array([sample.profile.narrow for sample in samples], int)
+    groups = codes([(sample.line, *sample.columns.values()) for sample in samples])
+    narrow, lines = np.array([(sample.profile.narrow, sample.line) for sample in samples], int).T
     rng, found = np.random.default_rng(0), []
     for speaker in np.unique(speakers[rows]):
         own = rows[speakers[rows] == speaker]
         found += [(i, j) for i in own for j in own[own > i] if _apart(samples[i], samples[j])]
-    sizes = np.bincount(groups[rows])
-    share = min(1, 2 * _MOST_PAIRS / np.square(sizes).sum())
+    share = min(1, 2 * _MOST_PAIRS / np.square(np.bincount(groups[rows])).sum())
     strangers = []
     for row in rows:
         others = rows[(groups[rows] == groups[row]) & (speakers[rows] > speakers[row])]
-        others = others[rng.random(len(others)) < share]
+        others = others[(rng.random(len(others)) < share) | (lines[row] > 0)]
         strangers.append(np.column_stack([np.full(len(others), row), others]))
     pairs = np.vstack([np.array(found, int).reshape(-1, 2), *strangers])
     first, second = pairs[narrow[pairs].sum(axis=1) == narrow_sides].T
-    same = speakers[first] == speakers[second]
-    lines = np.array([sample.line for sample in samples])
-    worth = np.where((lines[first] == lines[second]) & (lines[first] > 0), _SAME_LINE, 1)
-    _, couple = np.unique(speakers[first] * len(samples) + speakers[second], return_inverse=True)
-    shares = worth / np.bincount(couple, worth)[couple]
+    same, shared = speakers[first] == speakers[second], lines[first] > 0
+    couples = (speakers[first] * len(samples) + speakers[second]) * 2 + shared
+    _, couple, counts = np.unique(couples, return_inverse=True, return_counts=True)
     unknown = np.array([sample.session is None for sample in samples])
-    return Pairs(first, second, same, np.where(same & unknown[first], _UNKNOWN_SESSION, 1) * shares)
+    weights = np.where(same & unknown[first], _UNKNOWN_SESSION, 1) / counts[couple]
+    for kind in (same, ~same) if narrow_sides != 1 else ():
+        on_one, on_two = weights[kind & shared].sum(), weights[kind & ~shared].sum()
+        if on_one and on_two:
+            weights[kind] *= np.where(shared[kind], _ONE_LINE * on_two / on_one, 1 - _ONE_LINE)
+    return Pairs(first, second, same, weights)
 
 
 def _apart(a: Sample, b: Sample) -> bool:
+    if a.line != b.line:
+        return False
     if a.session is not None and b.session is not None:
         return a.session != b.session
     return not set(a.files) & set(b.files)

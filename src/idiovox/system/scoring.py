@@ -12,11 +12,19 @@ from idiovox.errors import InputError
 from idiovox.system.model import Pairing, System
 from idiovox.system.profiling import Profile
 
-CONDITIONS = {"shortness": False, "noise": False, "channel likeness": True, "novelty": True}
+CONDITIONS = {
+    "shortness": False,
+    "noise": False,
+    "channel likeness": True,
+    "novelty": True,
+    "the less clear side": False,
+    "the clearer side": False,
+}
 """What the calibration knows of a pair, and whether it may only lower an LR."""
 
 CHANNEL_CUES = ("phones", "traits")
 _CLEAN_DB = 35
+_CLEAR = 0.75
 
 
 def records(profiles: Sequence[Profile], models: Mapping[str, Model]) -> np.ndarray:
@@ -24,6 +32,7 @@ def records(profiles: Sequence[Profile], models: Mapping[str, Model]) -> np.ndar
     columns = {
         "narrow": np.array([profile.narrow for profile in profiles]),
         "speech_s": np.array([profile.speech_s for profile in profiles]),
+        "clarity": np.array([profile.clarity for profile in profiles]),
         "snr_db": np.array([profile.snr_db for profile in profiles]),
     }
     for cue, model in models.items():
@@ -69,7 +78,9 @@ def conditions(
     shared = [np.vecdot(a[cue][rows_a, CHANNEL], b[cue][rows_b, CHANNEL]) for cue in CHANNEL_CUES]
     likeness = 5 * np.maximum(sum(shared), 0)
     novelty = np.maximum(np.minimum(*(side["phones"][rows, NOVELTY] for side, rows in sides)), 0) * 10
-    return np.column_stack([shortness, noise, likeness, novelty]).astype(float)
+    doubts = [5 * np.maximum(_CLEAR - side["clarity"][rows], 0) for side, rows in sides]
+    columns = [shortness, noise, likeness, novelty, np.maximum(*doubts), np.minimum(*doubts)]
+    return np.column_stack(columns).astype(float)
 
 
 def cue_scores(

@@ -21,7 +21,7 @@ _TAKE_S = 25
 _SHORT_S = (3.0, 9.0)
 _TAKES_PER_SESSION = 2
 _TAKES_PER_SPEAKER = 10
-_SHARING, _SHARED_LINES = 0.4, 8
+_SHARED_LINES = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,17 +104,22 @@ def versions(
 ) -> Iterator[Version]:
     """A take as recorded, then through each channel; without ``channels``, by telephone and in another room.
 
-    Takes that will be ``paired`` also give excerpts, and some go through one of a few lines that they share.
-    The same audio always gives the same versions.
+    A take that will be ``paired`` also gives excerpts, and goes through one of a few lines that other speakers
+    and the speaker's other takes share. The same audio always gives the same versions.
     """
     rng = np.random.default_rng(zlib.crc32(take.samples[:RATE_HZ].tobytes()))
-    line = int(rng.integers(1, _SHARED_LINES + 1)) if paired and rng.random() < _SHARING else 0
-    draws = np.random.default_rng(line or rng.integers(1 << 30))
-    for place, channel in enumerate([None, *(channels or _usual_channels(draws))]):
-        samples = simulate(take.samples, RATE_HZ, channel, draws.spawn(1)[0]) if channel else take.samples
-        own_line = place * _SHARED_LINES + line if channel and line else 0
-        yield Version(samples, own_line, True)
+    shared = zlib.crc32(take.entry.speaker.encode(errors="replace")) % _SHARED_LINES + 1
+    heard = [(take.samples, 0)]
+    for line in (0, shared) if paired else (0,):
+        draws = np.random.default_rng(line or rng.integers(1 << 30))
+        for place, channel in enumerate(channels or _usual_channels(draws)):
+            samples = simulate(take.samples, RATE_HZ, channel, draws.spawn(1)[0])
+            heard.append((samples, line and line + place * _SHARED_LINES))
+    for samples, line in heard:
         length = round((short_s or rng.uniform(*_SHORT_S)) * RATE_HZ)
-        if paired and len(samples) > 1.3 * length:
+        cut = paired and len(samples) > 1.3 * length and (not line or rng.random() < 0.3)
+        if not (cut and line):
+            yield Version(samples, line, True)
+        if cut:
             start = rng.integers(len(samples) - length)
-            yield Version(samples[start : start + length], own_line, False)
+            yield Version(samples[start : start + length], line, False)

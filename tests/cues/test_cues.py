@@ -1,0 +1,123 @@
+import kaldi_native_fbank
+import numpy as np
+import parselmouth
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.stats import multivariate_normal, norm
+
+import idiovox
+from idiovox.cues import CUES
+from idiovox.cues.base import Measurement, pooled
+from idiovox.cues.neural import kaldi_fbank
+from idiovox.dsp import network
+from idiovox.system.population import fit_models
+from idiovox.system.profiling import heard, measured
+from idiovox.system.samples import Sample
+
+FIRST = np.zeros(1, int)
+OWN_CUES = [name for name in CUES if name != "neural"]
+
+
+@pytest.fixture(scope="module")
+def source(voices):
+    return heard((voices["allison-en-1"], 16000), idiovox.load_system())
+
+
+@pytest.fixture(scope="module")
+def samples(voices):
+    system, found = idiovox.load_system(), []
+    for name, audio in sorted(voices.items()):
+        for rate_hz in (14000, 16000, 18000):
+            for part in np.array_split(audio, 3):
+                profile = measured(heard((part, rate_hz), system), OWN_CUES)
+                found.append(Sample(f"{name[:4]} {rate_hz}", None, (), 0, True, {}, profile))
+    return [sample for sample in found if not sample.profile.narrow]
+
+
+@pytest.mark.parametrize("name", OWN_CUES)
+def test_every_cue_is_a_symmetric_sum_of_its_parts_and_favours_one_speaker(name, samples):
+    cue, model = CUES[name], fit_models(samples, "wide", [name], {})[name]
+    sides = [sample.profile.measurements[name] for sample in samples]
+    vectors = np.vstack([cue.vectors(side[None], model, narrow=False) for side in sides])
+    first, second = np.triu_indices(len(samples), 1)
+    scores = cue.scores(vectors, first, vectors, second, model)
+    assert scores == pytest.approx(cue.scores(vectors, second, vectors, first, model), abs=1e-9)
+    for pair in (0, 7, 100):
+        terms, shares = cue.explain((sides[first[pair]], sides[second[pair]]), model, (False, False))
+        assert len(terms) == len(cue.parts)
+        assert (terms.sum(), shares.sum()) == pytest.approx((scores[pair], 1), abs=1e-3)
+    speakers = np.array([sample.speaker for sample in samples])
+    same = speakers[first] == speakers[second]
+    assert scores[same].mean() > scores[~same].mean()
+
+
+@given(st.integers(0, 1000), st.integers(200, 400), st.integers(200, 400))
+def test_ltas_indices_cover_the_lines_that_both_have(seed, lines_a, lines_b):
+    cue, spectra = CUES["ltas"], np.random.default_rng(seed).normal(-60, 8, (2, 1, 400)).astype(np.float32)
+    spectra[0, :, lines_a:] = spectra[1, :, lines_b:] = np.nan
+    found = cue.compared(tuple(Measurement(np.ones(1), x) for x in spectra), {"lines": np.array([23, 400])})
+    a, b = spectra[:, 0, 23 : min(lines_a, lines_b)].astype(float)
+    assert (found.sddd_db, found.r) == pytest.approx((np.std(a - b), np.corrcoef(a, b)[0, 1]), abs=1e-4)
+    assert found.band_hz == (300, 12.5 * min(lines_a, lines_b))
+    assert sum(band.share for band in found.bands) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_figure_s_score_is_the_ratio_of_two_normal_models():
+    cue, model = CUES["formants"], {"moments": np.array([[5.0] * 3, [2] * 3, [1] * 3])}
+    a, b = (
+        cue.vectors(Measurement(np.array([[9, 0, 0]]), np.full((1, 3, 1), value)), model, narrow=False)
+        for value in (7.0, 8.0)
+    )
+    ratio = multivariate_normal([5, 5], [[5, 4], [4, 5]]).pdf([7, 8]) / norm(5, 5**0.5).pdf([7, 8]).prod()
+    assert cue.scores(a, FIRST, b, FIRST, model) == pytest.approx(np.log(0.05 + 0.95 * ratio))
+
+
+def test_the_phones_terms_add_up_to_the_trait_network_s_embedding(source):
+    speech, networks = source.speech, source.networks
+    outputs = network.run(networks.traits, speech.sound.spectrogram.normalised(speech.spoken, speech.channel))
+    whole = networks.projection @ np.r_[outputs.mean(axis=0), np.sqrt(outputs.var(axis=0) + 1e-4)]
+    assert source.traits.sums.sum(axis=0) / source.traits.counts.sum() == pytest.approx(whole, abs=2e-3)
+
+
+@pytest.mark.parametrize(("name", "stride"), [("labeller", 1), ("traits", 4)])
+def test_blocks_give_what_one_long_run_gives(name, stride, source):
+    graph = getattr(source.networks, name)
+    frames = np.tile(source.speech.sound.spectrogram.normalised(slice(None)), (3, 1))[:5003]
+    blocks = network.run_in_blocks(graph, frames.__getitem__, len(frames), stride=stride)
+    joined = np.vstack([outputs for _, outputs in blocks])
+    assert len(joined) == -(-len(frames) // stride)
+    np.testing.assert_allclose(joined, network.run(graph, frames)[: len(joined)], atol=1e-5)
+
+
+def test_f0_level_agrees_with_praat(source, voices):
+    side = CUES["prosody"].measure(source)
+    level = next(found for found in CUES["prosody"].describe((side, side)) if found.part == "F0 level")
+    track = (
+        parselmouth.Sound(voices["allison-en-1"].astype(float), 16000).to_pitch().selected_array["frequency"]
+    )
+    assert level.known == pytest.approx(np.median(track[track > 0]), rel=0.02)
+
+
+def test_vowels_lie_where_they_should(source):
+    vowels = {vowel.ipa: vowel for vowel in CUES["formants"].vowels(CUES["formants"].measure(source))}
+    assert vowels["i"].f1_hz < vowels["æ"].f1_hz
+    assert vowels["i"].f2_hz > vowels["ə"].f2_hz + 400
+
+
+@pytest.mark.parametrize("window", ["povey", "hamming"])
+def test_filter_banks_agree_with_kaldi(window, voices):
+    samples, options = voices["june-fr-1"][16000:32000], kaldi_native_fbank.FbankOptions()
+    options.frame_opts.dither, options.frame_opts.window_type, options.mel_opts.num_bins = 0, window, 80
+    bank = kaldi_native_fbank.OnlineFbank(options)
+    bank.accept_waveform(16000, samples)
+    reference = np.stack([bank.get_frame(i) for i in range(bank.num_frames_ready)])
+    ours = kaldi_fbank(sliding_window_view(samples, 400)[::160], hamming=window == "hamming")
+    np.testing.assert_allclose(ours, reference, atol=0.02)
+
+
+def test_pooling_weighs_by_evidence():
+    sides = [Measurement(np.array([n, 0.0]), np.array([[x], [0.0]])) for n, x in ((1, 2), (3, 6))]
+    both = pooled(sides)
+    assert (both.counts.tolist(), both.values.tolist()) == ([4, 0], [[5], [0]])

@@ -1,0 +1,61 @@
+import csv
+
+import numpy as np
+import pytest
+import soundfile
+
+import idiovox
+
+
+@pytest.fixture
+def files(examples, voices, tmp_path):
+    line = idiovox.simulate(voices["june-fr-2"], 16000, "telephone", np.random.default_rng(0))
+    soundfile.write(tmp_path / "call.wav", line, 16000)
+    return [*sorted(examples.glob("*.flac"))[:4], tmp_path / "call.wav"]
+
+
+def scored(cli, folder, rows, *options):
+    with (folder / "trials.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("note", "known", "questioned"), *rows])
+    assert cli("score", folder / "trials.csv", "-o", folder / "scores.csv", *options)[0] == 0
+    with (folder / "scores.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_rows_equal_compare_whatever_the_other_rows_are(cli, files, tmp_path):
+    pairs = [(a, b) for a in files for b in files if a != b]
+    rows = scored(cli, tmp_path, [(f"00{n}", a, b) for n, (a, b) in enumerate(pairs)])
+    assert [row["note"] for row in rows] == [f"00{n}" for n in range(len(pairs))]
+    for row, pair in list(zip(rows, pairs, strict=True))[::3]:
+        found = idiovox.compare(*pair)
+        figures = [float(row[name]) for name in ("log10_lr", "sddd_db", "r")]
+        assert figures == pytest.approx([found.log10_lr, found.ltas.sddd_db, found.ltas.r], abs=1e-4)
+        assert idiovox.score([pair])[0] == (*figures, None)
+
+
+def test_a_bad_file_fills_only_its_own_rows(cli, files, tmp_path):
+    rows = scored(
+        cli, tmp_path, [("", files[0], "gone.wav"), ("", files[0], files[1]), ("", files[0], files[0])]
+    )
+    assert [bool(row["log10_lr"]) for row in rows] == [False, True, False]
+    assert "gone.wav" in rows[0]["error"]
+    assert not rows[1]["error"]
+    assert "same audio" in rows[2]["error"]
+
+
+def test_a_list_of_only_bad_files_is_still_written(cli, tmp_path):
+    assert "a.wav" in scored(cli, tmp_path, [("", "a.wav", "b.wav")])[0]["error"]
+
+
+def test_workers_and_the_cache_change_nothing(cli, files, tmp_path):
+    rows = [("", files[0], other) for other in files[1:]]
+    plain = scored(cli, tmp_path, rows)
+    assert scored(cli, tmp_path, rows, "--jobs", 2, "--cache", tmp_path / "cache") == plain
+    assert len(list((tmp_path / "cache").iterdir())) == len(files)
+    assert scored(cli, tmp_path, rows, "--cache", tmp_path / "cache") == plain
+
+
+def test_scoring_a_file_of_scores_replaces_them(cli, files, tmp_path):
+    scored(cli, tmp_path, [("", *files[:2])])
+    cli("score", tmp_path / "scores.csv", "-o", tmp_path / "again.csv")
+    assert (tmp_path / "again.csv").read_bytes() == (tmp_path / "scores.csv").read_bytes()
