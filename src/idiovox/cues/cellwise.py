@@ -40,7 +40,7 @@ class CellwiseCue(CosineCue):
             covariances.append(np.stack([within, total * amounts[-1] / (weights.sum() + 1e-6)]).astype(float))
         usual = np.sum(covariances, axis=0) / np.sum(amounts)
         maps = [
-            discriminants(*(own + _PRIOR_TAKES * usual) / (amount + _PRIOR_TAKES), self.kept)
+            discriminants(*(own + _PRIOR_TAKES * usual) / (amount + _PRIOR_TAKES), count=self.kept)
             for own, amount in zip(covariances, amounts, strict=True)
         ]
         return {"smoothing": smoothing, "cell_maps": np.array(maps, np.float32)}

@@ -1,6 +1,7 @@
 """The long-term spectra's SDDD and R (Harmegnies, Landercy and Bruyninckx), over the band that both share."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -39,7 +40,7 @@ class LtasComparison:
 
 class LtasCue(Cue):
     name = "ltas"
-    parts = tuple(f"{low}–{high} Hz" for low, high in zip(_EDGES_HZ, _EDGES_HZ[1:], strict=False))
+    parts = tuple(f"{low}–{high} Hz" for low, high in pairwise(_EDGES_HZ))
 
     def measure(self, source: Source) -> Measurement:
         sound = source.speech.sound

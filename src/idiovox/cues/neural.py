@@ -21,7 +21,7 @@ _LEAST = 100
 
 @functools.cache
 def _kaldi_bank() -> np.ndarray:
-    edges = np.linspace(*np.log1p(np.array([20, RATE_HZ / 2]) / 700), _BANDS + 2)
+    edges = np.linspace(np.log1p(20 / 700), np.log1p(RATE_HZ / 2 / 700), _BANDS + 2)
     triangles = [np.interp(np.log1p(BINS_HZ / 700), edges[i : i + 3], [0, 1, 0]) for i in range(_BANDS)]
     return np.array(triangles, np.float32).T
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from idiovox.phones.inventory import UNIT_CLASS, UNITS
-from idiovox.phones.labeller import CLASS_OF_UNIT, NO_UNIT, _without_blips
+from idiovox.phones.labeller import CLASS_OF_UNIT, NO_UNIT, without_blips
 from idiovox.phones.pronunciation import units_of
 from idiovox.phones.transcript import Word
 from idiovox.phones.viterbi import PAUSE, STATES, state_frames, states_of
@@ -41,7 +41,7 @@ def heard_units(blocks: Iterable[np.ndarray]) -> np.ndarray:
     """Each frame's index into `UNITS`, or `NO_UNIT`, from blocks of (frames, STATES) probabilities."""
     units = np.zeros(0, np.int8)
     votes = (np.pad(block @ _VOTES, ((1, 1), (0, 0)), "edge") for block in blocks)
-    return _without_blips(np.hstack([units, *(_UNITS[(v[:-2] + v[1:-1] + v[2:]).argmax(1)] for v in votes)]))
+    return without_blips(np.hstack([units, *(_UNITS[(v[:-2] + v[1:-1] + v[2:]).argmax(1)] for v in votes)]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,7 +66,7 @@ def label(spectrogram: Spectrogram, graph: bytes, given: np.ndarray | None = Non
         sums += np.hstack([chances.T @ near[2:-2], chances.T @ slopes])
     clarity = sureness / max(int(np.sum(heard != NO_UNIT)), 1)
     if given is None:
-        return Labelling(_without_blips(heard), counts, sums, clarity)
+        return Labelling(without_blips(heard), counts, sums, clarity)
     agreed = (CLASS_OF_UNIT[heard] == CLASS_OF_UNIT[given])[given != NO_UNIT]
     return Labelling(given, counts, sums, clarity, float(agreed.mean()) if len(agreed) else None)
 
@@ -77,7 +77,7 @@ def runs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return edges[:-1], edges[1:]
 
 
-def _without_blips(units: np.ndarray) -> np.ndarray:
+def without_blips(units: np.ndarray) -> np.ndarray:
     """Give each frame of a run too short for a phone to the nearest run that is long enough."""
     starts, ends = runs(units)
     kept = np.flatnonzero(np.repeat(ends - starts >= _SHORTEST, ends - starts))

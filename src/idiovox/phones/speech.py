@@ -52,7 +52,7 @@ class AnalysedSound:
 def listen(recording: Recording, *, most_hz: float = RATE_HZ / 2) -> AnalysedSound:
     """Decode a recording into spectra, in memory that is small for any length."""
     reader, spectra, ltas = AudioReader(recording), SpectrogramAccumulator(), LtasAccumulator(RATE_HZ)
-    kept, count = [], 0
+    kept, count = list[np.ndarray](), 0
     for block in reader.blocks(RATE_HZ):
         spectra.add(block)
         ltas.add(block)

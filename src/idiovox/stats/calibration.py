@@ -58,7 +58,7 @@ def cllr_min(
     different_weights: ArrayLike | None = None,
 ) -> float:
     """The lowest `cllr` that any calibration of these scores could give."""
-    weights = {"same_weights": same_weights, "different_weights": different_weights}
+    weights: dict = {"same_weights": same_weights, "different_weights": different_weights}
     return cllr(*isotonic_log10_lrs(same, different, **weights), **weights)
 
 

@@ -34,7 +34,7 @@ def main_directions(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarra
     return sizes[:count], (directions @ basis.T)[:count]
 
 
-def discriminants(within: np.ndarray, total: np.ndarray, count: int) -> np.ndarray:
+def discriminants(within: np.ndarray, total: np.ndarray, *, count: int) -> np.ndarray:
     """A (d, count) map that evens out one speaker's variation and keeps what differs most between speakers."""
     variances, axes = np.linalg.eigh(within)
     whitening = axes / np.sqrt(np.maximum(variances, 0) + 0.1 * variances.mean())

@@ -13,10 +13,10 @@ from idiovox.recording import Entry
 from idiovox.system.cache import recording_key
 from idiovox.system.calibrating import recipe_for
 from idiovox.system.fitting import fit_system
-from idiovox.system.model import System
+from idiovox.system.model import Profile, System
 from idiovox.system.parallel import Run, map_recordings
 from idiovox.system.population import left_out
-from idiovox.system.profiling import Profile, pool, profile
+from idiovox.system.profiling import pool, profile
 from idiovox.system.samples import MATCHED, Pairs, Sample, make_samples, pairs_among
 from idiovox.system.scoring import log10_lrs, prepare, shared_audio
 

@@ -115,7 +115,7 @@ def score(
 ) -> list[Score]:
     """A score for each (known, questioned), in order. A bad recording fills its pairs' ``error``."""
     places: dict[object, int] = {}
-    recordings, rows = [], []
+    recordings, rows = list[Recording](), []
     for audio in list(chain.from_iterable(pairs)):
         key = (id(audio[0]), audio[1]) if isinstance(audio, tuple) else audio
         if key not in places:
@@ -137,7 +137,7 @@ def score_file(
     kept = [column for column, name in enumerate(table.header) if name.strip().lower() not in Score._fields]
     counts = [0, 0]
 
-    def rows() -> Iterator[list[object]]:
+    def rows() -> Iterator[Sequence[object]]:
         scorer = Scorer(
             [path if isinstance(path, InputError) else Recording(path) for path in places], system, run
         )

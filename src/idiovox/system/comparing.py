@@ -19,8 +19,8 @@ from idiovox.recording import Recording, RecordingLike, as_recording
 from idiovox.system import verbal
 from idiovox.system.file import SystemLike, load_system
 from idiovox.system.inspecting import Inspection, inspection_of
-from idiovox.system.model import Pairing, System
-from idiovox.system.profiling import Profile, heard, measured, pool, refuse_mixture
+from idiovox.system.model import Pairing, Profile, System
+from idiovox.system.profiling import heard, measured, pool, refuse_mixture
 from idiovox.system.provenance import short
 from idiovox.system.scoring import CHANNEL_CUES, conditions, records, shared_audio, uncovered
 

@@ -1,6 +1,6 @@
 """Describes one recording: its quality, its phones and its voices."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from idiovox.cues.source import Source
@@ -9,6 +9,7 @@ from idiovox.dsp.quality import WIDEBAND_HZ
 from idiovox.intervals import Interval, Phone, Tier
 from idiovox.io.audio import AudioFacts, sha256
 from idiovox.recording import Recording, RecordingLike
+from idiovox.system.aligning import align_sound
 from idiovox.system.file import SystemLike, load_system
 from idiovox.system.model import System
 from idiovox.system.profiling import heard, obstacle, voices
@@ -108,4 +109,8 @@ def inspection_of(source: Source, system: System) -> Inspection:
 def inspect(audio: RecordingLike, *, system: SystemLike = None) -> Inspection:
     """Describe a path, ``(samples, rate_hz)`` or a `Recording`, however short or poor it is."""
     system = load_system(system)
-    return inspection_of(heard(audio, system), system)
+    source = heard(audio, system)
+    found = inspection_of(source, system)
+    if found.recording.labels is not None or not found.phones:
+        return found
+    return replace(found, phones=align_sound(source.speech.sound).phones)  # with finer boundaries

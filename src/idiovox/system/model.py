@@ -1,4 +1,4 @@
-"""A System: everything that a likelihood ratio depends on."""
+"""What a likelihood ratio depends on: two Profiles and a System."""
 
 import hashlib
 from dataclasses import dataclass
@@ -6,11 +6,33 @@ from functools import cached_property
 
 import numpy as np
 
-from idiovox.cues.base import Model
+from idiovox.cues.base import Measurement, Model
 from idiovox.cues.source import Networks
+from idiovox.dsp.quality import WIDEBAND_HZ
 from idiovox.io.packing import pack
 from idiovox.stats.fusion import Fusion
 from idiovox.stats.performance import Performance
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """What is compared of one speaker's recordings. It depends on a system's networks, not on its population.
+
+    Attributes:
+        clarity: How sure the labeller was; it falls with codecs, echo and unfamiliar speech.
+        landmarks: For each recording, the pattern by which its audio is recognised elsewhere.
+    """
+
+    measurements: dict[str, Measurement]
+    speech_s: float
+    bandwidth_hz: float
+    snr_db: float
+    clarity: float
+    landmarks: tuple[np.ndarray, ...]
+
+    @property
+    def narrow(self) -> bool:
+        return self.bandwidth_hz < WIDEBAND_HZ
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,24 +1,25 @@
 """From audio to a Profile: one measurement for each cue, and the conditions that they were taken in."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from idiovox.cues import CUES
-from idiovox.cues.base import Measurement, pooled
+from idiovox.cues.base import pooled
 from idiovox.cues.source import Source
 from idiovox.dsp.landmarks import landmarks
 from idiovox.dsp.quality import WIDEBAND_HZ
 from idiovox.errors import InputError
 from idiovox.intervals import Interval
+from idiovox.io.timeline import overlap
 from idiovox.phones.inventory import CLASSES
 from idiovox.phones.labeller import CLASS_OF_UNIT
 from idiovox.phones.speech import Speech, hear, listen
-from idiovox.recording import RecordingLike, as_recording
+from idiovox.recording import Recording, RecordingLike, as_recording
 from idiovox.system.file import SystemLike, load_system
-from idiovox.system.model import System
-from idiovox.system.voices import voice_turns
+from idiovox.system.model import Profile, System
+from idiovox.system.scoring import log10_lrs, prepare
+from idiovox.system.voices import likely_turns
 
 LEAST_SPEECH_S = 1.5
 """For one side of a comparison."""
@@ -28,27 +29,8 @@ _LEAST_SNR_DB = 2
 _LEAST_AGREEMENT = 0.45
 _VOWEL_SHARES = (0.12, 0.9)
 _SHOWN_CHANGES = 8
-
-
-@dataclass(frozen=True, eq=False)
-class Profile:
-    """What is compared of one speaker's recordings. It depends on a system's networks, not on its population.
-
-    Attributes:
-        clarity: How sure the labeller was; it falls with codecs, echo and unfamiliar speech.
-        landmarks: For each recording, the pattern by which its audio is recognised elsewhere.
-    """
-
-    measurements: dict[str, Measurement]
-    speech_s: float
-    bandwidth_hz: float
-    snr_db: float
-    clarity: float
-    landmarks: tuple[np.ndarray, ...]
-
-    @property
-    def narrow(self) -> bool:
-        return self.bandwidth_hz < WIDEBAND_HZ
+_CHECKED_S = 60
+_ONE_VOICE_LOG10_LR = 0.3
 
 
 def heard(audio: RecordingLike, system: System) -> Source:
@@ -86,10 +68,32 @@ def obstacle(speech: Speech) -> str | None:
 
 
 def voices(source: Source, system: System) -> tuple[Interval, ...]:
-    """The turns of two voices, or nothing if there is one."""
+    """The turns of two voices, or nothing if there is one.
+
+    A change of microphone also splits a recording, so the two parts are compared as in a case, each without
+    its own channel.
+    """
     narrow = (source.speech.sound.spectrogram.bandwidth_hz or 0) < WIDEBAND_HZ
     pairing = system.pairings.get("narrow" if narrow else "wide") or system.pairings.get("mixed")
-    return voice_turns(source, pairing.models["traits"], narrow=narrow) if pairing else ()
+    turns = likely_turns(source, pairing.models["traits"], narrow=narrow) if pairing else ()
+    return () if not turns or _between_voices(source, turns, system) > _ONE_VOICE_LOG10_LR else turns
+
+
+def _between_voices(source: Source, turns: Sequence[Interval], system: System) -> float:
+    """The log10 LR of alternate turns; NaN if either lot cannot be compared."""
+    sound, sides, first = source.speech.sound, [], np.zeros(1, int)
+    recording = sound.recording
+    for own in (turns[::2], turns[1::2]):
+        spans = overlap(tuple((turn.start, turn.end) for turn in own), sound.timeline.spans)
+        count = np.searchsorted(np.cumsum(np.diff(spans)), _CHECKED_S) + 1
+        spans = tuple((start, min(end, start + _CHECKED_S)) for start, end in spans[:count])
+        part = heard(
+            Recording(recording.source, recording.rate_hz, channel=sound.facts.channel, spans=spans), system
+        )
+        if obstacle(part.speech):
+            return np.nan
+        sides.append(prepare(measured(part, system.cues), system)[None])
+    return float(log10_lrs(sides[0], first, sides[1], first, system, bounded=False)[0])
 
 
 def refuse_mixture(source: Source, system: System) -> None:

@@ -17,8 +17,9 @@ from idiovox.io.packing import pack
 from idiovox.phones.speech import hear, listen
 from idiovox.recording import Entry, Recording
 from idiovox.system.cache import recording_key
+from idiovox.system.model import Profile
 from idiovox.system.parallel import Run, map_recordings
-from idiovox.system.profiling import LEAST_SPEECH_S, Profile, measured, obstacle
+from idiovox.system.profiling import LEAST_SPEECH_S, measured, obstacle
 from idiovox.system.takes import takes, versions
 
 MATCHED = ("sex", "language", "corpus")

@@ -9,8 +9,7 @@ from idiovox.cues.base import PAIRINGS, Model, stacked
 from idiovox.cues.cosine import CHANNEL, NOVELTY
 from idiovox.dsp.landmarks import shared_audio_s
 from idiovox.errors import InputError
-from idiovox.system.model import Pairing, System
-from idiovox.system.profiling import Profile
+from idiovox.system.model import Pairing, Profile, System
 
 CONDITIONS = {
     "shortness": False,

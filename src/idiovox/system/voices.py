@@ -11,8 +11,8 @@ from idiovox.stats.subspaces import unit_length
 
 LEAST_WINDOWS = 3
 """Of each voice."""
-SEPARATION = 0.62
-"""Two groups of windows that are further apart than this are two voices."""
+SEPARATION = 0.4
+"""Two groups of windows that are further apart than this may be two voices."""
 
 
 def two_groups(windows: np.ndarray) -> tuple[float, np.ndarray]:
@@ -49,8 +49,8 @@ def window_vectors(source: Source, model: Model, *, narrow: bool) -> np.ndarray:
     return unit_length(damp(traits.windows - centre.astype(np.float32), model))
 
 
-def voice_turns(source: Source, model: Model, *, narrow: bool) -> tuple[Interval, ...]:
-    """Turns labelled ``voice 1`` and ``voice 2`` in file time; empty if one voice is heard."""
+def likely_turns(source: Source, model: Model, *, narrow: bool) -> tuple[Interval, ...]:
+    """Turns labelled ``voice 1`` and ``voice 2`` in file time; empty if the speech is all alike."""
     if source.speech.spoken.sum() < 2 * LEAST_WINDOWS * WINDOW_FRAMES:
         return ()
     separation, group = two_groups(window_vectors(source, model, narrow=narrow))
