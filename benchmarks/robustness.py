@@ -51,7 +51,8 @@ def report(
         np.mean([bool(s.error) for s in scores]),
     )
     print(
-        f"| {name} | {found.eer_pct:.1f} | {found.cllr:.2f} | {found.cllr_min:.2f} | {worst:.2f} | {100 * refused:.1f} |",
+        f"| {name} | {found.eer_pct:.1f} | {found.cllr:.2f} | {found.cllr_min:.2f} "
+        f"| {worst:.2f} | {100 * refused:.1f} |",
         flush=True,
     )
 

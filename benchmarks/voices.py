@@ -51,7 +51,8 @@ def main(manifest: Path) -> None:
         for two, samples in cases([row for row in rows if row["kind"] == kind], manifest.parent, 100):
             wrong[two].append(bool(idiovox.inspect((samples, RATE_HZ)).voices) != two)
         print(
-            f"{kind}: missed {sum(wrong[True])} of {len(wrong[True])}, falsely found {sum(wrong[False])} of {len(wrong[False])}"
+            f"{kind}: missed {sum(wrong[True])} of {len(wrong[True])}, "
+            f"falsely found {sum(wrong[False])} of {len(wrong[False])}"
         )
 
 

@@ -18,7 +18,7 @@ _SHOWN_SPEAKERS = 10
 
 def validation_heading(validation: Validation) -> str:
     method = (
-        "Speaker-disjoint cross-validation: each pair was scored by a system calibrated on the other half of the speakers."
+        "Speaker-disjoint cross-validation: each pair was scored by a system calibrated on other speakers."
         if validation.cross_validated
         else f"A test of the system for {validation.system.population}."
     )

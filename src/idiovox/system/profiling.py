@@ -30,7 +30,6 @@ _LEAST_AGREEMENT = 0.45
 _VOWEL_SHARES = (0.12, 0.9)
 _SHOWN_CHANGES = 8
 _CHECKED_S = 60
-_ONE_VOICE_LOG10_LR = 0.3
 
 
 def heard(audio: RecordingLike, system: System) -> Source:
@@ -76,7 +75,9 @@ def voices(source: Source, system: System) -> tuple[Interval, ...]:
     narrow = (source.speech.sound.spectrogram.bandwidth_hz or 0) < WIDEBAND_HZ
     pairing = system.pairings.get("narrow" if narrow else "wide") or system.pairings.get("mixed")
     turns = likely_turns(source, pairing.models["traits"], narrow=narrow) if pairing else ()
-    return () if not turns or _between_voices(source, turns, system) > _ONE_VOICE_LOG10_LR else turns
+    # The more speech there is, the more strongly one speaker's two parts should support each other.
+    enough = np.interp(source.speech.speech_s, [16, 36], [0, 1])
+    return () if not turns or _between_voices(source, turns, system) > enough else turns
 
 
 def _between_voices(source: Source, turns: Sequence[Interval], system: System) -> float:

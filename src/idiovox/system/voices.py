@@ -11,7 +11,7 @@ from idiovox.stats.subspaces import unit_length
 
 LEAST_WINDOWS = 3
 """Of each voice."""
-SEPARATION = 0.4
+SEPARATION = 0.47
 """Two groups of windows that are further apart than this may be two voices."""
 
 
