@@ -205,3 +205,14 @@ def test_the_commands(tmp_path, examples):
     (tmp_path / "hers").mkdir()
     shutil.copy(examples / "june-fr-2.flac", tmp_path / "hers")
     assert "1 enrolled" in run("enroll", path, tmp_path / "hers", "--speaker", "June")
+
+
+def test_two_voices_are_refused_as_compare_refuses_them(tmp_path, examples):
+    allison, june = (read_samples(examples / f"{n}-1.flac", 16000) for n in ("allison-en", "june-fr"))
+    both = np.concatenate([np.zeros(320_000), allison, june])
+    recording = Recording(np.column_stack([0 * both, both]), 16000, channel=2, spans=((20, 60),))
+    with pytest.raises(InputError, match="more than one voice") as expected:
+        profile(recording)
+    with pytest.raises(InputError) as found:
+        enroll(tmp_path / "g.db", recording, speaker="A")
+    assert str(expected.value) in str(found.value)

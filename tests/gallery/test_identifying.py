@@ -109,3 +109,9 @@ def test_an_empty_gallery_gives_no_ranking(gallery, examples):
     idiovox.remove_speakers(gallery, "June", "Allison")
     with pytest.raises(InputError, match="no speaker is enrolled"):
         identify(gallery, examples / "june-fr-2.flac")
+
+
+def test_a_chance_likeness_of_peaks_does_not_name_an_unlike_speaker(gallery, examples, monkeypatch):
+    monkeypatch.setattr("idiovox.gallery.identifying.shared_audio", lambda a, b: (0, 0))
+    found = identify(gallery, examples / "june-fr-2.flac", system=bounded(-1, -1))
+    assert [one.same_audio for one in found.ranking] == [None, None]

@@ -20,9 +20,9 @@ from idiovox.recording import Entry, Recording, StrPath
 from idiovox.system.cache import recording_key
 from idiovox.system.comparing import SideLike, side_recordings
 from idiovox.system.file import SystemLike, load_system
-from idiovox.system.model import System
+from idiovox.system.model import Profile, System
 from idiovox.system.parallel import Run, map_recordings
-from idiovox.system.profiling import Profile, measured, refuse_mixture
+from idiovox.system.profiling import measured, refuse_mixture
 from idiovox.system.scoring import shared_audio
 
 MOST_RECORDINGS = 500

@@ -116,7 +116,8 @@ def heard_again(excerpt: Excerpt, system: System, called: Recording) -> Source:
     stored, timeline = Recording(*samples_of(excerpt)), Timeline(excerpt.origin.spans)
     sound = listen(stored, most_hz=system.most_hz)
     kept = sound.kept or list(AudioReader(stored).blocks(RATE_HZ))  # never the source again
-    sound = dataclasses.replace(sound, recording=called, timeline=timeline, kept=kept)
+    facts = dataclasses.replace(sound.facts, channel=excerpt.origin.channel, duration_s=timeline.spans[-1][1])
+    sound = dataclasses.replace(sound, recording=called, facts=facts, timeline=timeline, kept=kept)
     given = None
     if excerpt.phones is not None:
         given = np.full(len(sound.spectrogram.mel), NO_UNIT, np.int8)

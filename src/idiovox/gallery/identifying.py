@@ -19,9 +19,9 @@ from idiovox.system import verbal
 from idiovox.system.comparing import Side, _cautions, explain, pairing_of, phone_totals
 from idiovox.system.file import SystemLike, load_system
 from idiovox.system.inspecting import Inspection, inspection_of
-from idiovox.system.model import System
+from idiovox.system.model import Profile, System
 from idiovox.system.parallel import Run
-from idiovox.system.profiling import Profile, heard, measured, pool, refuse_mixture
+from idiovox.system.profiling import heard, measured, pool, refuse_mixture
 from idiovox.system.scoring import log10_lrs, prepare, shared_audio, uncovered
 
 TOP = 10
@@ -173,15 +173,16 @@ def search(
             raise InputError(f"{gallery}: no speaker {cause}")
         held = rows.holder(db, origin)
         copies, leads = {held.speaker: held.name} if held else {}, {}
-        # Shared audio looks like one speaker, so only the top and the supported are searched for it.
+        # Shared audio looks like one speaker, so it is sought only at the top, and where the LR agrees.
         for place, candidate in enumerate(ranking):
             if place >= max(top, TOP) and not candidate.supported:
                 break
             named = rows.profiles(db, candidate.speaker, stamp)
             profile = rows.pooled(named)
-            if shared := shared_audio(profile.landmarks, query.landmarks):
+            alike = (candidate.log10_lr or 0) > 0
+            if alike and (shared := shared_audio(profile.landmarks, query.landmarks)):
                 copies.setdefault(candidate.speaker, named[shared[0]][0])
-            if not place or (place < TOP and (candidate.log10_lr or 0) > 0):
+            if not place or (place < TOP and alike):
                 leads[candidate.speaker] = profile
             strongest = list(phone_totals(explain(profile, query, system)[1]).items())[:_PHONES]
             ranking[place] = dataclasses.replace(candidate, phones=tuple(p for p in strongest if p[1] > 0))

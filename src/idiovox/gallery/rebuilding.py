@@ -12,9 +12,9 @@ from idiovox.gallery import rows
 from idiovox.gallery.database import check_throughout, transaction
 from idiovox.gallery.excerpt import Excerpt, heard_again
 from idiovox.recording import Recording, StrPath
-from idiovox.system.model import System
+from idiovox.system.model import Profile, System
 from idiovox.system.parallel import Run, map_recordings
-from idiovox.system.profiling import Profile, measured
+from idiovox.system.profiling import measured
 
 _ATTEMPTS = 3
 

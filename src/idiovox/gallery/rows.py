@@ -12,8 +12,8 @@ from idiovox.errors import InputError
 from idiovox.gallery.database import DamageError, verified
 from idiovox.gallery.excerpt import Excerpt, Origin
 from idiovox.io.packing import pack, unpack
-from idiovox.system.model import System
-from idiovox.system.profiling import Profile, pool
+from idiovox.system.model import Profile, System
+from idiovox.system.profiling import pool
 from idiovox.system.scoring import prepare
 
 _CHUNK = 200  # records; about 5 MB
