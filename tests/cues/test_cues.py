@@ -11,7 +11,9 @@ import idiovox
 from idiovox.cues import CUES
 from idiovox.cues.base import Measurement, pooled
 from idiovox.cues.neural import kaldi_fbank
+from idiovox.cues.source import WARPS
 from idiovox.dsp import network
+from idiovox.dsp.features import frequency_warp
 from idiovox.system.population import fit_models
 from idiovox.system.profiling import heard, measured
 from idiovox.system.samples import Sample
@@ -32,7 +34,7 @@ def samples(voices):
         for rate_hz in (14000, 16000, 18000):
             for part in np.array_split(audio, 3):
                 profile = measured(heard((part, rate_hz), system), OWN_CUES)
-                found.append(Sample(f"{name[:4]} {rate_hz}", None, (), 0, True, {}, profile))
+                found.append(Sample(f"{name[:4]} {rate_hz}", None, (), {}, profile))
     return [sample for sample in found if not sample.profile.narrow]
 
 
@@ -76,8 +78,10 @@ def test_a_figure_s_score_is_the_ratio_of_two_normal_models():
 
 def test_the_phones_terms_add_up_to_the_trait_network_s_embedding(source):
     speech, networks = source.speech, source.networks
-    outputs = network.run(networks.traits, speech.sound.spectrogram.normalised(speech.spoken, speech.channel))
-    whole = networks.projection @ np.r_[outputs.mean(axis=0), np.sqrt(outputs.var(axis=0) + 1e-4)]
+    frames, whole = speech.sound.spectrogram.normalised(speech.spoken, speech.channel), []
+    for warp in WARPS:
+        outputs = network.run(networks.traits, frames @ frequency_warp(warp))
+        whole += list(networks.projection @ np.r_[outputs.mean(axis=0), np.sqrt(outputs.var(axis=0) + 1e-4)])
     assert source.traits.sums.sum(axis=0) / source.traits.counts.sum() == pytest.approx(whole, abs=2e-3)
 
 

@@ -130,7 +130,7 @@ def test_one_speaker_is_paired_only_across_sessions_or_files():
         narrow = False
 
     rows = [("a", "1", 0), ("a", "1", 1), ("a", "2", 2), ("b", None, 0), ("b", None, 0), ("b", None, 1)]
-    samples = [Sample(who, session, (file,), 0, True, {}, Wide) for who, session, file in rows]
+    samples = [Sample(who, session, (file,), {}, Wide) for who, session, file in rows]
     pairs = pairs_among(samples, np.arange(6), 0)
     assert set(zip(pairs.first[pairs.same], pairs.second[pairs.same], strict=True)) == {
         (0, 2),

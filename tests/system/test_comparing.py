@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 import idiovox
 from idiovox import InputError, Recording
+from idiovox.dsp.landmarks import share_audio
 from idiovox.intervals import Interval, Tier
 from idiovox.system import verbal
 
@@ -223,3 +225,24 @@ def test_help_imports_no_numerical_library():
 
 def test_every_public_name_loads():
     assert all(callable(getattr(idiovox, name)) for name in idiovox.__all__)
+
+
+def test_a_comparison_leaves_nothing_in_the_user_s_folders(examples, tmp_path):
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    home = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(tmp_path))
+    command = [
+        sys.executable,
+        "-m",
+        "idiovox",
+        "compare",
+        examples / "june-fr-1.flac",
+        examples / "june-fr-2.flac",
+    ]
+    subprocess.run(command, env=kept | home, cwd=tmp_path, check=True, capture_output=True)
+    assert list(tmp_path.rglob("*")) == []
+
+
+def test_matches_within_one_steady_sound_are_not_shared_audio():
+    shapes = np.arange(1, 41) << 24
+    assert not share_audio(shapes + np.arange(40), shapes + np.arange(40) + 500)
+    assert share_audio(shapes + 5 * np.arange(40), shapes + 5 * np.arange(40) + 500)

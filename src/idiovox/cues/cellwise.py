@@ -17,9 +17,8 @@ class CellwiseCue(CosineCue):
     """Each unit has the same number of cells, in the order of `UNITS`."""
 
     parts = UNITS
-    damped = 80
-    cohort_rank = 48
-    total_share = 0.5
+    damped = 36
+    cohort_rank = 28
     kept: int
     """Dimensions for each cell."""
 

@@ -151,8 +151,9 @@ def _normalisation(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray
 class PooledCue(CosineCue):
     """The vector is the mean of its cells, as a network's embedding is the mean over its frames."""
 
-    damped = 140
-    cohort_rank = 40
+    damped = 100
+    cohort_rank = 24
+    total_share = 0.3
 
     def reliability(self, counts: np.ndarray) -> np.ndarray:
         return counts / counts.sum(axis=-1, keepdims=True) * (counts.shape[-1] / 2 + 0.5)

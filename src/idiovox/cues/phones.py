@@ -11,7 +11,7 @@ from idiovox.dsp.features import DB, INPUT_SCALE, MELS_HZ
 from idiovox.dsp.quality import TELEPHONE_MELS, heard_top_hz
 from idiovox.phones.inventory import UNITS
 
-_SPECTRUM_CEPSTRA, _SLOPE_CEPSTRA = 28, 24
+_CEPSTRA = (28, 24, 16)  # of the spectrum, and of its slope and curve in time
 _BANDS = len(MELS_HZ)
 
 
@@ -41,21 +41,20 @@ class PhoneSpectra:
 
 class PhonesCue(CellwiseCue):
     name = "phones"
-    kept = 28
+    kept = 40
 
     def measure(self, source: Source) -> Measurement:
         labelling, bandwidth_hz = source.speech.labelling, source.speech.sound.spectrogram.bandwidth_hz
         counts, sums = labelling.counts[1:], labelling.sums[1:]
         measured = means_of(counts, sums)
         measured.values[:, :_BANDS] -= sums[:, :_BANDS].sum(axis=0) / counts.sum()  # the channel
-        measured.values[:, np.tile(heard_top_hz(bandwidth_hz or 0) < MELS_HZ, 2)] = np.nan
+        measured.values[:, np.tile(heard_top_hz(bandwidth_hz or 0) < MELS_HZ, len(_CEPSTRA))] = np.nan
         return measured
 
     def smoothing(self, pairing: str) -> np.ndarray:
-        both = np.zeros((2 * _BANDS, _SPECTRUM_CEPSTRA + _SLOPE_CEPSTRA), np.float32)
-        both[:_BANDS, :_SPECTRUM_CEPSTRA] = cepstral_map(_shared_bands(pairing), _SPECTRUM_CEPSTRA)
-        both[_BANDS:, _SPECTRUM_CEPSTRA:] = cepstral_map(_shared_bands(pairing), _SLOPE_CEPSTRA)
-        return both
+        from scipy.linalg import block_diag
+
+        return block_diag(*(cepstral_map(_shared_bands(pairing), count) for count in _CEPSTRA))
 
     def fit_cells(self, centred: Measurement, speakers: np.ndarray, pairing: str) -> Model:
         weights = self.reliability(centred.counts[:, 1::3]) ** 2 + 1e-6

@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from idiovox.dsp.features import FRAME_S, RATE_HZ
+from idiovox.dsp.features import FRAME_S, RATE_HZ, frequency_warp
 from idiovox.dsp.network import run_in_blocks
 from idiovox.dsp.pitch import f0_track
 from idiovox.dsp.quality import TELEPHONE_MELS, WIDEBAND_HZ
 from idiovox.phones.inventory import UNITS
 from idiovox.phones.speech import Speech
 
+WARPS = (0.91, 1.1)
 _STRIDE = 4
 _WINDOW = 30  # the trait network's outputs
 WINDOW_FRAMES = _STRIDE * _WINDOW
@@ -62,14 +63,20 @@ class Source:
 
     @cached_property
     def traits(self) -> Traits:
+        """The network hears the voice a little lower and a little higher, and errs differently each time."""
+        low, high = (self._traits(warp) for warp in WARPS)
+        return Traits(low.counts, np.hstack([low.sums, high.sums]), np.hstack([low.windows, high.windows]))
+
+    def _traits(self, warp: float) -> Traits:
         speech, projection = self.speech, self.networks.projection
         frames, width = np.flatnonzero(speech.spoken), projection.shape[1] // 2
         counts, moments = np.zeros(len(UNITS)), np.zeros((2, len(UNITS), width))
         spectrogram, windows = speech.sound.spectrogram, []
         bands = TELEPHONE_MELS | ((spectrogram.bandwidth_hz or 0) >= WIDEBAND_HZ)
+        warping = frequency_warp(warp) * bands
         for block, outputs in run_in_blocks(
             self.networks.traits,
-            lambda block: spectrogram.normalised(frames[block], speech.channel) * bands,
+            lambda block: spectrogram.normalised(frames[block], speech.channel) @ warping,
             len(frames),
             stride=_STRIDE,
         ):

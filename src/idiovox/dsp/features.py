@@ -1,5 +1,7 @@
 """The mel spectrogram that the networks and the phone cues read."""
 
+import functools
+
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
@@ -42,6 +44,12 @@ def log_mel(power: np.ndarray) -> np.ndarray:
 def log_mel_of(samples: np.ndarray) -> np.ndarray:
     """`log_mel` of a whole short recording at 16 kHz."""
     return log_mel(frame_power(np.pad(samples, MARGIN)))
+
+
+@functools.cache
+def frequency_warp(factor: float) -> np.ndarray:
+    """(64, 64) the map that moves a mel spectrum's frequencies by this factor."""
+    return np.array([np.interp(MELS_HZ / factor, MELS_HZ, band) for band in np.eye(64)], np.float32)
 
 
 def level_db(mel: np.ndarray) -> np.ndarray:

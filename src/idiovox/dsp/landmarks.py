@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from idiovox.dsp.features import FRAME_S, MELS_HZ
+from idiovox.dsp.features import MELS_HZ
 
 _BANDS = slice(*np.searchsorted(MELS_HZ, [300, 3400]))
 _WIDTH = _BANDS.stop - _BANDS.start
@@ -11,6 +11,7 @@ _FAN = 4
 _TIME_BITS = 24
 _STRETCH = 300  # frames over which matches are counted
 _LEAST_MATCHES = 32
+_MOMENT, _LEAST_MOMENTS = 20, 6  # frames, and how many such stretches the matches must fall in
 _MOST_ALIKE = 50  # a landmark that recurs more often is a hum or a beep
 
 
@@ -37,14 +38,14 @@ def landmarks(mel: np.ndarray, spoken: np.ndarray) -> np.ndarray:
     return np.sort(np.concatenate(pairs))
 
 
-def shared_matches(a: np.ndarray, b: np.ndarray) -> tuple[int, float, float]:
-    """The most landmarks that agree at one lag within three seconds, and where that is in each (seconds)."""
+def share_audio(a: np.ndarray, b: np.ndarray) -> bool:
+    """Whether enough of two recordings' landmarks agree at one lag, over more than one steady sound."""
+    if (len(a), int(a.sum())) > (len(b), int(b.sum())):  # the order must not matter
+        a, b = b, a
     shapes_a, shapes_b = a >> _TIME_BITS, b >> _TIME_BITS
     firsts = np.searchsorted(shapes_b, shapes_a)
     counts = np.searchsorted(shapes_b, shapes_a, "right") - firsts
     counts[counts > _MOST_ALIKE + len(b) // 5000] = 0
-    if not counts.any():
-        return 0, 0, 0
     mask = (1 << _TIME_BITS) - 1
     times_a = np.repeat(a, counts) & mask
     lags = (
@@ -52,12 +53,7 @@ def shared_matches(a: np.ndarray, b: np.ndarray) -> tuple[int, float, float]:
     ) - times_a
     # A lag that falls between two frames is found at both, so neighbouring lags are counted together.
     keys = np.sort(np.concatenate([lags, lags + 1]) * (2 * mask) + np.tile(times_a, 2))
-    matches = np.searchsorted(keys, keys + _STRETCH) - np.arange(len(keys))
-    lag, time_a = divmod(int(keys[matches.argmax()]), 2 * mask)
-    return int(matches.max()), time_a * FRAME_S, max(time_a + lag, 0) * FRAME_S
-
-
-def shared_audio_s(a: np.ndarray, b: np.ndarray) -> tuple[float, float] | None:
-    """A time in each of two recordings at which they hold the same audio, if there is one."""
-    matches, a_s, b_s = shared_matches(a, b)
-    return (a_s, b_s) if matches >= _LEAST_MATCHES else None
+    starts, stops = np.arange(len(keys)), np.searchsorted(keys, keys + _STRETCH)
+    moments = np.cumsum(np.diff(keys // _MOMENT, prepend=0) != 0)
+    spread = moments[stops - 1] - moments + 1
+    return bool(np.any((stops - starts >= _LEAST_MATCHES) & (spread >= _LEAST_MOMENTS)))

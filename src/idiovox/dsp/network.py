@@ -1,6 +1,7 @@
 """Runs ONNX networks over spectrograms of any length."""
 
 import functools
+import os
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,9 @@ import numpy as np
 
 if TYPE_CHECKING:
     import onnxruntime
+
+# Otherwise ONNX Runtime stores a device identifier and usage events, to send to its maker.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _BLOCK = 2400  # frames; with the context, a multiple of every network's stride
 _CONTEXT = 40  # frames on each side, more than any of our networks sees

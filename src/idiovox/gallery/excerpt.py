@@ -10,14 +10,13 @@ import av
 import numpy as np
 
 from idiovox.cues.source import Source
-from idiovox.dsp.features import FRAME_S, RATE_HZ
+from idiovox.dsp.features import RATE_HZ
 from idiovox.errors import InputError
 from idiovox.io.audio import AudioReader, open_sound, sha256
 from idiovox.io.timeline import Spans, Timeline, overlap
-from idiovox.phones.inventory import UNITS, nearest_unit
 from idiovox.phones.labelled import read_phones
-from idiovox.phones.labeller import NO_UNIT, label
-from idiovox.phones.speech import Speech, listen
+from idiovox.phones.labeller import label
+from idiovox.phones.speech import Speech, frame_units, listen
 from idiovox.recording import Recording
 from idiovox.system.model import System
 
@@ -67,7 +66,7 @@ def excerpt_of(recording: Recording) -> tuple[Excerpt, tuple[str, ...]]:
     """A recording's selected speech, and the cautions about its reading."""
     reader, sound, blocks, count = AudioReader(recording), open_sound(recording), [], 0
     rate_hz = min(int(sound.rate_hz), RATE_HZ)
-    for block in reader._mono(sound) if rate_hz == sound.rate_hz else reader.blocks(rate_hz):
+    for block in reader.mono(sound) if rate_hz == sound.rate_hz else reader.blocks(rate_hz):
         blocks.append(block)
         if (count := count + len(block)) > MOST_HOURS * 3600 * rate_hz:
             raise InputError(
@@ -118,12 +117,6 @@ def heard_again(excerpt: Excerpt, system: System, called: Recording) -> Source:
     kept = sound.kept or list(AudioReader(stored).blocks(RATE_HZ))  # never the source again
     facts = dataclasses.replace(sound.facts, channel=excerpt.origin.channel, duration_s=timeline.spans[-1][1])
     sound = dataclasses.replace(sound, recording=called, facts=facts, timeline=timeline, kept=kept)
-    given = None
-    if excerpt.phones is not None:
-        given = np.full(len(sound.spectrogram.mel), NO_UNIT, np.int8)
-        frames = np.round(timeline.from_file([phone[:2] for phone in excerpt.phones]) / FRAME_S).astype(int)
-        for (_, _, ipa), (start, end) in zip(excerpt.phones, frames, strict=True):
-            if unit := nearest_unit(ipa):
-                given[start:end] = UNITS.index(unit)
+    given = None if excerpt.phones is None else frame_units(sound, excerpt.phones)
     speech = Speech(sound, label(sound.spectrogram, system.networks.labeller, given), None, ())
     return Source(speech, system.networks)

@@ -16,7 +16,7 @@ from idiovox.gallery.excerpt import Origin
 from idiovox.gallery.rebuilding import current, stamp_of
 from idiovox.recording import RecordingLike, StrPath
 from idiovox.system import verbal
-from idiovox.system.comparing import Side, _cautions, explain, pairing_of, phone_totals
+from idiovox.system.comparing import Side, explain, pair_cautions, pairing_of, phone_totals
 from idiovox.system.file import SystemLike, load_system
 from idiovox.system.inspecting import Inspection, inspection_of
 from idiovox.system.model import Profile, System
@@ -190,7 +190,7 @@ def search(
         sides["best-ranked"] = Side((), leads[best.speaker], np.zeros(0))
         _, pairing = pairing_of(leads[best.speaker], query, system)
         unbounded = 0 if best.speaker in copies else best.unbounded_log10_lr or 0
-        cautions = [*_cautions(sides, pairing, unbounded, system), *rows.cautions(db, best.speaker)]
+        cautions = [*pair_cautions(sides, pairing, unbounded, system), *rows.cautions(db, best.speaker)]
         unused = db.execute("SELECT problem FROM recordings WHERE problem IS NOT NULL").fetchall()
     cautions += [f"This system cannot use the enrolled {problem}" for (problem,) in unused]
     cautions += [f"{len(left_out):,} of the speakers could not be searched. {c.note}" for c in left_out[:1]]

@@ -65,13 +65,13 @@ class AudioReader:
             Float32 arrays (n,) of 20 s each. The last holds 10 to 30 s, or all of a shorter selection.
         """
         sound = open_sound(self.recording)
-        blocks = in_blocks(self._mono(sound), round(BLOCK_S * sound.rate_hz))
+        blocks = in_blocks(self.mono(sound), round(BLOCK_S * sound.rate_hz))
         blocks = (without_offset(block, sound.rate_hz) for block in blocks)
         if rate_hz and rate_hz != sound.rate_hz:
             blocks = in_blocks(_resampled(blocks, sound.rate_hz, rate_hz), round(BLOCK_S * rate_hz))
         yield from blocks
 
-    def _mono(self, sound: Sound) -> Chunks:
+    def mono(self, sound: Sound) -> Chunks:
         spans = _selection(self.recording)
         last_s = MAX_DURATION_S + 1
         ranges = [

@@ -15,7 +15,7 @@ from idiovox.recording import Entry, Recording, StrPath
 
 CorpusLike = StrPath | Iterable[Entry]
 
-_AUDIO_SUFFIX = re.compile(
+AUDIO_SUFFIX = re.compile(
     r"\.(3gpp?|aac|ac3|aif[cf]?|amr|au|avi|awb|caf|flac|g722|gsm|m4[av]|mk[av]|mov|mp[234g]|mpeg|nist|og[ag]"
     r"|opus|rf64|sph|spx|w64|wave?|webm|wm[av]|wv)",
     re.IGNORECASE,
@@ -54,7 +54,7 @@ def _read_folder(locator: Locator) -> list[Entry]:
     root, sidecars = locator.folder, Sidecars(locator)
     remedy = "Lay it out as speaker/audio or speaker/session/audio, or give a manifest."
     entries, problems = [], []
-    for audio in _audio_files(root, depth=6):
+    for audio in audio_files(root, depth=6):
         relative = audio.relative_to(root)
         if len(relative.parts) not in (2, 3):
             raise InputError(f"{root}: the place of {relative} does not say who its speaker is. {remedy}")
@@ -73,13 +73,13 @@ def _read_folder(locator: Locator) -> list[Entry]:
     return entries
 
 
-def _audio_files(folder: Path, *, depth: int) -> Iterator[Path]:
+def audio_files(folder: Path, *, depth: int) -> Iterator[Path]:
     """In order of name. Links are followed; hidden files and what archivers leave behind are not."""
     for member in sorted(folder.iterdir(), key=lambda path: path.name):
         if member.name.startswith((".", "__MACOSX")):
             continue
         if not member.is_dir():
-            if _AUDIO_SUFFIX.fullmatch(member.suffix):
+            if AUDIO_SUFFIX.fullmatch(member.suffix):
                 yield member
         elif depth:
-            yield from _audio_files(member, depth=depth - 1)
+            yield from audio_files(member, depth=depth - 1)

@@ -28,7 +28,7 @@ class Labelling:
     Attributes:
         units: (frames,) indices into `UNITS`, or `NO_UNIT`.
         counts: (STATES,) the frames that each state is expected to hold.
-        sums: (STATES, 128) the sums of those frames' normalised spectra and of their slopes in time.
+        sums: (STATES, 192) the sums of those frames' normalised spectra, and of their slopes and curves in time.
         clarity: How sure the network was, on average, of the units that it heard; from 0 to 1.
         agreement: With the user's labels, the share of their frames in which the network hears the same class.
     """
@@ -50,7 +50,7 @@ def posteriors(spectrogram: Spectrogram, graph: bytes) -> Iterator[tuple[slice, 
 def label(spectrogram: Spectrogram, graph: bytes, given: np.ndarray | None = None) -> Labelling:
     """Label every frame. With ``given`` units, the network only finds each one's onset, middle and offset."""
     heard, sureness = np.empty(len(spectrogram.mel), np.int8), 0.0
-    counts, sums = np.zeros(STATES), np.zeros((STATES, 2 * spectrogram.mel.shape[1]))
+    counts, sums = np.zeros(STATES), np.zeros((STATES, 3 * spectrogram.mel.shape[1]))
     for frames, chances in posteriors(spectrogram, graph):
         # A unit also gains from its class, so that several likely vowels outvote one consonant.
         by_unit = chances @ _STATES_TO_UNITS
@@ -63,7 +63,8 @@ def label(spectrogram: Spectrogram, graph: bytes, given: np.ndarray | None = Non
         counts += chances.sum(axis=0)
         near = spectrogram.normalised(np.arange(frames.start - 2, frames.stop + 2).clip(0, len(heard) - 1))
         slopes = 0.4 * (near[4:] - near[:-4]) + 0.2 * (near[3:-1] - near[1:-3])
-        sums += np.hstack([chances.T @ near[2:-2], chances.T @ slopes])
+        curves = 0.3 * (near[4:] + near[:-4]) - 0.6 * near[2:-2]
+        sums += np.hstack([chances.T @ near[2:-2], chances.T @ slopes, chances.T @ curves])
     clarity = sureness / max(int(np.sum(heard != NO_UNIT)), 1)
     if given is None:
         return Labelling(without_blips(heard), counts, sums, clarity)

@@ -1,6 +1,6 @@
 """One pass over a recording: its spectra, its phones and its quality. The cues start from here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -119,9 +119,16 @@ def hear(sound: AnalysedSound, labeller: bytes) -> Speech:
 
     phones, cautions = read_phones(sound.recording, duration_s=facts.duration_s, rate_hz=facts.rate_hz)
     joined_s = sound.timeline.from_file([(phone.start, phone.end) for phone in phones]).reshape(-1, 2)
-    given = np.full(len(sound.spectrogram.mel), NO_UNIT, np.int8)
-    for phone, (start, end) in zip(phones, np.round(joined_s / FRAME_S).astype(int), strict=True):
-        if unit := nearest_unit(phone.ipa):
-            given[start:end] = UNITS.index(unit)
     selected = tuple(phone for phone, (start, end) in zip(phones, joined_s, strict=True) if end > start)
+    given = frame_units(sound, [(phone.start, phone.end, phone.ipa) for phone in selected])
     return Speech(sound, label(sound.spectrogram, labeller, given), selected, (*facts.cautions, *cautions))
+
+
+def frame_units(sound: AnalysedSound, phones: Sequence[tuple[float, float, str]]) -> np.ndarray:
+    """Each frame's unit, from (start, end, IPA) in file time."""
+    units = np.full(len(sound.spectrogram.mel), NO_UNIT, np.int8)
+    frames = np.round(sound.timeline.from_file([phone[:2] for phone in phones]) / FRAME_S).astype(int)
+    for (_, _, ipa), (start, end) in zip(phones, frames, strict=True):
+        if unit := nearest_unit(ipa):
+            units[start:end] = UNITS.index(unit)
+    return units

@@ -67,7 +67,7 @@ def known_pairs(entries: Sequence[Entry], system: System, *, by: str | None, run
         columns = {name: entry.cell(name).casefold() for name in MATCHED if name != by}
         file = files.setdefault(entry.recording.path or entry, len(files))
         used.append(entry)
-        samples.append(Sample(entry.speaker, entry.session, (file,), 0, True, columns, result))
+        samples.append(Sample(entry.speaker, entry.session, (file,), columns, result))
     if not samples:
         raise InputError(f"None of the corpus's recordings can be used. The first: {errors[0]}")
     parts = [pairs_among(samples, np.arange(len(samples)), narrow_sides) for narrow_sides in range(3)]

@@ -194,7 +194,9 @@ def _side(name: str, side: SideLike, system: System, on_step: Callable[[str], ob
     return Side(tuple(inspections), pool(profiles, names), np.concatenate(tracks))
 
 
-def _cautions(sides: dict[str, Side], pairing: Pairing, unbounded: float, system: System) -> tuple[str, ...]:
+def pair_cautions(
+    sides: dict[str, Side], pairing: Pairing, unbounded: float, system: System
+) -> tuple[str, ...]:
     cautions = []
     for name, side in sides.items():
         for found in side.recordings:
@@ -252,7 +254,7 @@ def compare(
         offset,
         contributions,
         LtasCue().compared(both["ltas"], pairing.models["ltas"]),
-        _cautions(sides, pairing, unbounded, system),
+        pair_cautions(sides, pairing, unbounded, system),
         tuple(figure for cue, measurements in both.items() for figure in CUES[cue].describe(measurements)),
         name,
         sides["known"],

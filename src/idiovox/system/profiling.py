@@ -19,7 +19,7 @@ from idiovox.recording import Recording, RecordingLike, as_recording
 from idiovox.system.file import SystemLike, load_system
 from idiovox.system.model import Profile, System
 from idiovox.system.scoring import log10_lrs, prepare
-from idiovox.system.voices import likely_turns
+from idiovox.system.voices import SHORT_AND_LONG_S, likely_turns
 
 LEAST_SPEECH_S = 1.5
 """For one side of a comparison."""
@@ -76,7 +76,7 @@ def voices(source: Source, system: System) -> tuple[Interval, ...]:
     pairing = system.pairings.get("narrow" if narrow else "wide") or system.pairings.get("mixed")
     turns = likely_turns(source, pairing.models["traits"], narrow=narrow) if pairing else ()
     # The more speech there is, the more strongly one speaker's two parts should support each other.
-    enough = np.interp(source.speech.speech_s, [16, 36], [0, 1])
+    enough = np.interp(source.speech.speech_s, SHORT_AND_LONG_S, (0.3, 1))
     return () if not turns or _between_voices(source, turns, system) > enough else turns
 
 

@@ -27,7 +27,8 @@ MATCHED = ("sex", "language", "corpus")
 
 _MOST_PAIRS = 150_000
 _UNKNOWN_SESSION = 0.3  # the worth of a speaker whose two takes may be from one sitting
-_ONE_LINE = 0.2  # the weight of pairs that came by the very same line or room, as in many cases
+_ONE_LINE = {0: 0.1, 2: 0.2}  # by narrow sides: the weight of pairs from the very same room or line
+_AS_RECORDED = 3  # how much more a pair counts than a simulated one
 _LOW_VOICE_HZ = 160
 
 
@@ -38,10 +39,11 @@ class Sample:
     speaker: str
     session: str | None
     files: tuple[int, ...]
-    line: int
-    whole: bool
     columns: dict[str, str]
     profile: Profile
+    line: int = 0
+    whole: bool = True
+    simulated: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +61,8 @@ def _speaker_samples(recipe: Recipe, job: tuple[Sequence[Entry], bool]) -> list[
     found = []
     for take in takes(entries):
         columns = {name: take.entry.cell(name).casefold() for name in MATCHED}
-        for samples, line, whole in versions(take, recipe.channels, short_s=recipe.short_s, paired=paired):
-            speech = hear(listen(Recording(samples, RATE_HZ)), recipe.networks.labeller)
+        for version in versions(take, recipe.channels, short_s=recipe.short_s, paired=paired):
+            speech = hear(listen(Recording(version.samples, RATE_HZ)), recipe.networks.labeller)
             if speech.speech_s >= LEAST_SPEECH_S and not obstacle(speech):
                 source = Source(speech, recipe.networks)
                 if not columns["sex"]:
@@ -69,7 +71,7 @@ def _speaker_samples(recipe: Recipe, job: tuple[Sequence[Entry], bool]) -> list[
                     )
                 profile = dataclasses.replace(measured(source, recipe.cues), landmarks=())
                 found.append(
-                    Sample(take.entry.speaker, take.entry.session, take.files, line, whole, columns, profile)
+                    Sample(take.entry.speaker, take.entry.session, take.files, columns, profile, *version[1:])
                 )
     return found
 
@@ -137,13 +139,17 @@ def pairs_among(samples: Sequence[Sample], rows: np.ndarray, narrow_sides: int) 
     first, second = pairs[narrow[pairs].sum(axis=1) == narrow_sides].T
     same, shared = speakers[first] == speakers[second], lines[first] > 0
     couples = (speakers[first] * len(samples) + speakers[second]) * 2 + shared
-    _, couple, counts = np.unique(couples, return_inverse=True, return_counts=True)
+    couple, simulated = np.unique(couples, return_inverse=True)[1], np.array([s.simulated for s in samples])
+    worth = np.where(simulated[first] | simulated[second], 1, _AS_RECORDED)
     unknown = np.array([sample.session is None for sample in samples])
-    weights = np.where(same & unknown[first], _UNKNOWN_SESSION, 1) / counts[couple]
-    for kind in (same, ~same) if narrow_sides != 1 else ():
+    weights = (
+        np.where(same & unknown[first], _UNKNOWN_SESSION, 1) * worth / np.bincount(couple, worth)[couple]
+    )
+    for kind in (same, ~same) if narrow_sides in _ONE_LINE else ():
         on_one, on_two = weights[kind & shared].sum(), weights[kind & ~shared].sum()
         if on_one and on_two:
-            weights[kind] *= np.where(shared[kind], _ONE_LINE * on_two / on_one, 1 - _ONE_LINE)
+            part = _ONE_LINE[narrow_sides]
+            weights[kind] *= np.where(shared[kind], part * on_two / on_one, 1 - part)
     return Pairs(first, second, same, weights)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from idiovox.cues import CUES
 from idiovox.cues.base import PAIRINGS, Model, stacked
 from idiovox.cues.cosine import CHANNEL, NOVELTY
-from idiovox.dsp.landmarks import shared_audio_s
+from idiovox.dsp.landmarks import share_audio
 from idiovox.errors import InputError
 from idiovox.system.model import Pairing, Profile, System
 
@@ -121,4 +121,4 @@ def log10_lrs(
 def shared_audio(a: Sequence[np.ndarray], b: Sequence[np.ndarray]) -> tuple[int, int] | None:
     """The positions of the first two recordings, one of each side's landmarks, that hold the same audio."""
     pairs = ((i, j) for i in range(len(a)) for j in range(len(b)))
-    return next(((i, j) for i, j in pairs if shared_audio_s(a[i], b[j]) or shared_audio_s(b[j], a[i])), None)
+    return next(((i, j) for i, j in pairs if share_audio(a[i], b[j])), None)

@@ -97,6 +97,7 @@ class Version(NamedTuple):
     samples: np.ndarray
     line: int
     whole: bool
+    simulated: bool
 
 
 def versions(
@@ -115,11 +116,11 @@ def versions(
         for place, channel in enumerate(channels or _usual_channels(draws)):
             samples = simulate(take.samples, RATE_HZ, channel, draws.spawn(1)[0])
             heard.append((samples, line and line + place * _SHARED_LINES))
-    for samples, line in heard:
+    for place, (samples, line) in enumerate(heard):
         length = round((short_s or rng.uniform(*_SHORT_S)) * RATE_HZ)
         cut = paired and len(samples) > 1.3 * length and (not line or rng.random() < 0.3)
         if not (cut and line):
-            yield Version(samples, line, True)
+            yield Version(samples, line, True, place > 0)
         if cut:
             start = rng.integers(len(samples) - length)
-            yield Version(samples[start : start + length], line, False)
+            yield Version(samples[start : start + length], line, False, place > 0)

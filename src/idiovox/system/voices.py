@@ -11,8 +11,9 @@ from idiovox.stats.subspaces import unit_length
 
 LEAST_WINDOWS = 3
 """Of each voice."""
-SEPARATION = 0.47
-"""Two groups of windows that are further apart than this may be two voices."""
+SHORT_AND_LONG_S = (16, 36)
+"""Of speech. Between these, the check grows stricter, since chance splits grow rarer."""
+_SEPARATIONS = (0.6, 0.47)  # groups of windows that are further apart may be two voices
 
 
 def two_groups(windows: np.ndarray) -> tuple[float, np.ndarray]:
@@ -54,7 +55,7 @@ def likely_turns(source: Source, model: Model, *, narrow: bool) -> tuple[Interva
     if source.speech.spoken.sum() < 2 * LEAST_WINDOWS * WINDOW_FRAMES:
         return ()
     separation, group = two_groups(window_vectors(source, model, narrow=narrow))
-    if separation <= SEPARATION:
+    if separation <= np.interp(source.speech.speech_s, SHORT_AND_LONG_S, _SEPARATIONS):
         return ()
     frames = np.flatnonzero(source.speech.spoken)
     firsts, _ = runs(group)
