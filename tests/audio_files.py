@@ -59,7 +59,7 @@ def encode(
         pictures = container.add_stream("mpeg4", 1, width=16, height=16) if video else None
         stream = container.add_stream(codec, to_hz, layout=layout, options=encoder or {})
         if bit_rate:
-            stream.bit_rate = bit_rate
+            stream.codec_context.bit_rate = bit_rate
         if pictures:
             for _ in range(len(samples) // to_hz + 3):
                 container.mux(pictures.encode(av.VideoFrame.from_ndarray(np.zeros((16, 16, 3), np.uint8))))
@@ -141,7 +141,7 @@ LOSSY_FORMS = {
     "opus": lambda folder, x, rate: encode(
         folder / "a.opus", x, rate, "libopus", to_hz=48000, bit_rate=48000
     ),
-    "mp3": lambda folder, x, rate: encode(folder / "a.mp3", x, rate, "libmp3lame", bit_rate=64000),
+    "mp3": lambda folder, x, rate: write(folder / "a.mp3", x, rate, subtype="MPEG_LAYER_III"),
     "vbr mp3 without header": lambda folder, x, rate: encode(
         folder / "vbr.mp3",
         x,

@@ -106,8 +106,18 @@ def test_left_out_packets_do_not_shift_the_times(tmp_path, form):
     samples, facts = read(path)
     assert abs(lag_s_and_likeness(samples[80000:], PAUSED[80000:])[0]) < 0.006
     assert facts.duration_s == pytest.approx(7, abs=0.08)
-    [caution] = facts.cautions
-    assert "read as silence" in caution
+    assert ["read as silence" in caution for caution in facts.cautions] == [True] * (form != "amr")
+
+
+@pytest.mark.parametrize("form", ["flac", "mp3", "aiff"])
+def test_tags_that_are_not_utf_8_do_no_harm(tmp_path, form):
+    with soundfile.SoundFile(path := tmp_path / f"a.{form}", "w", RATE_HZ, 1) as file:
+        file.title = "Entretien d'XXX"
+        file.write(SPEECH)
+    clean = read(path)[0]
+    assert b"XXX" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"XXX", "été".encode("cp1252"), 1))
+    np.testing.assert_array_equal(read(path)[0], clean)
 
 
 def test_damage_inside_a_flac_does_not_shift_the_times(tmp_path):

@@ -22,7 +22,6 @@ class _Codec:
     rate_hz: int
     kbps: tuple[float, float, float] | None = None  # least, default, most
     container: str = "wav"
-    delay: int = 0  # samples of lag that the container does not take out
 
 
 CODECS = {
@@ -30,13 +29,14 @@ CODECS = {
     "alaw": _Codec("pcm_alaw", 8000),
     "gsm": _Codec("GSM610", 8000),
     "g726": _Codec("g726", 8000, (16, 32, 40)),
-    "g722": _Codec("g722", 16000, delay=22),
-    "g723": _Codec("g723_1", 8000, (6.3, 6.3, 6.3), "g723_1", delay=60),
+    "g722": _Codec("g722", 16000),
+    "g723": _Codec("g723_1", 8000, (6.3, 6.3, 6.3), "g723_1"),
     "opus": _Codec("libopus", 16000, (6, 16, 128), "ogg"),
     "mp3": _Codec("libmp3lame", 16000, (8, 32, 160), "mp3"),
     "aac": _Codec("aac", 16000, (8, 32, 96), "mp4"),
 }
 _LINE_CODECS = (("mulaw", None), ("alaw", None), ("g726", 16), ("g726", 32), ("gsm", None), ("gsm", None))
+_MOST_LAG = 1024  # samples of a codec's delay that its container may leave in
 _UNAVAILABLE = ("amr", "amrnb", "amrwb", "g729", "evs", "ilbc", "speex")
 _FORMS = f"telephone, handset, processed, noise:SNR_DB, reverb:SECONDS, or a codec ({', '.join(CODECS)}) as in opus:12k"
 
@@ -233,6 +233,8 @@ def _speech_rms(sound: np.ndarray, rate_hz: int) -> float:
 
 def _coded(sound: np.ndarray, rate_hz: int, codec: _Codec, kbps: float | None) -> np.ndarray:
     """Encoded and decoded again, at the codec's own rate."""
+    from scipy.signal import correlate
+
     sound = _resampled(sound, rate_hz, codec.rate_hz)
     gain = 0.5 / float(np.abs(sound).max(initial=1e-20))  # codecs depend on level
     if codec.encoder == "GSM610":  # PyAV only decodes it
@@ -241,7 +243,9 @@ def _coded(sound: np.ndarray, rate_hz: int, codec: _Codec, kbps: float | None) -
         soundfile.write(file := io.BytesIO(), sound * gain, codec.rate_hz, codec.encoder, format="WAV")
         file.seek(0)
         return soundfile.read(file, dtype="float32")[0][: len(sound)] / np.float32(gain)
-    frame = av.AudioFrame.from_ndarray(np.pad(sound * gain, (0, 2048))[None], format="flt", layout="mono")
+    frame = av.AudioFrame.from_ndarray(
+        np.pad(sound * gain, (0, 2 * _MOST_LAG))[None], format="flt", layout="mono"
+    )
     frame.sample_rate, frame.pts = codec.rate_hz, 0
     with av.open(file := io.BytesIO(), "w", format=codec.container) as container:
         stream = cast(av.AudioStream, container.add_stream(codec.encoder, codec.rate_hz, layout="mono"))
@@ -254,7 +258,8 @@ def _coded(sound: np.ndarray, rate_hz: int, codec: _Codec, kbps: float | None) -
         frames = [part for frame in container.decode(audio=0) for part in to_float.resample(frame)]
     decoded = np.concatenate([frame.to_ndarray()[0] for frame in frames])
     decoded = _resampled(decoded, frames[0].sample_rate, codec.rate_hz)
-    return decoded[codec.delay : codec.delay + len(sound)] / np.float32(gain)
+    lag = correlate(decoded[: len(sound) + _MOST_LAG], sound, "valid", "fft").argmax()
+    return decoded[lag : lag + len(sound)] / np.float32(gain)
 
 
 def _resampled(sound: np.ndarray, from_hz: int, to_hz: int) -> np.ndarray:

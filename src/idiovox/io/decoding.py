@@ -56,11 +56,13 @@ class DecodedSound(Sound):
         with _File(self._path) as file:
             file.name = "audio." + re.sub(r"[^a-z0-9]", "", self._path.suffix.lower())  # .gsm has no header
             try:
-                with av.open(file, "r", container_options=options, metadata_errors="ignore") as container:
+                with av.open(file, "r", container_options=options) as container:
                     stream = container.streams.best("audio")
                     if not container.streams.audio:
                         raise InputError(f"{self._path}: has no sound track. {_REMEDY}")
-                    if not isinstance(stream, av.AudioStream) or not getattr(stream, "sample_rate", 0):
+                    if not isinstance(stream, av.AudioStream) or not getattr(
+                        stream.codec_context, "sample_rate", 0
+                    ):
                         raise InputError(f"{self._path}: {_UNREADABLE}")
                     stream.codec_context.thread_count = 1
                     yield container, stream
@@ -174,18 +176,17 @@ class DecodedSound(Sound):
 
     def _cautions(self) -> Iterator[str]:
         found_s, lost_s = self.length / self.rate_hz, self._lost / self.rate_hz
-        is_amr = self.codec.startswith("amr")
         if self._wav:
             yield from self._wav.cautions
         elif self._promised_s and found_s < self._promised_s - 0.25:
             yield cut_off_caution(found_s, self._promised_s)
-        elif (self._ends_badly and not is_amr) or (
-            self._format == "ogg" and ends_inside_ogg_page(self._path)
-        ):
+        elif self._ends_badly or (self._format == "ogg" and ends_inside_ogg_page(self._path)):
             yield cut_off_caution(found_s)
         if lost_s > _GAP_S[0]:
-            cause = "pauses that the codec left out" if is_amr else "missing or damaged"
-            yield f"{lost_s:.1f} s of the file are {cause}. They were read as silence, which keeps the times."
+            yield (
+                f"{lost_s:.1f} s of the file are missing or damaged. "
+                "They were read as silence, which keeps the times."
+            )
         if self._tracks > 1:
             yield f"Of {self._tracks} sound tracks, only the main one was read. Export another to use it."
 
