@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal, norm
 
 import idiovox
 from idiovox.cues import CUES
-from idiovox.cues.base import Measurement, pooled
+from idiovox.cues.base import Measurement, Population, pooled
+from idiovox.cues.cosine import PooledCue, damp
 from idiovox.cues.neural import kaldi_fbank
 from idiovox.cues.source import WARPS
 from idiovox.dsp import network
@@ -53,6 +55,42 @@ def test_every_cue_is_a_symmetric_sum_of_its_parts_and_favours_one_speaker(name,
     speakers = np.array([sample.speaker for sample in samples])
     same = speakers[first] == speakers[second]
     assert scores[same].mean() > scores[~same].mean()
+
+
+class SmallCue(PooledCue):
+    name, parts, measure = "small", ("all",), None
+    damped, cohort_rank, total_share = 2, 12, 0.0
+
+
+@pytest.fixture(scope="module")
+def crowd():
+    """300 speakers with two takes each, which differ most in the first two of 12 dimensions; and their model."""
+    rng, speakers = np.random.default_rng(0), np.arange(300).repeat(2)
+    values = rng.normal(size=(300, 12))[speakers] + rng.normal(size=(600, 12)) * [3, 2, *[0.5] * 10] + 4
+    takes = Measurement(np.ones((600, 1), np.float32), values[:, None].astype(np.float32))
+    return takes, SmallCue().fit(Population(takes, speakers, np.zeros(600, bool)), "wide", None)
+
+
+def test_damping_brings_the_largest_variations_down_to_the_next(crowd):
+    takes, model = crowd
+    centred = takes.values[:, 0] - takes.values.mean(axis=(0, 1))
+    vectors = damp(centred / np.linalg.norm(centred, axis=1, keepdims=True), model)
+    sizes = np.linalg.svd(vectors[::2] - vectors[1::2], compute_uv=False)
+    assert sizes[:2] == pytest.approx(sizes[2], rel=0.01)
+
+
+def test_a_cosine_score_is_adaptive_s_norm(crowd):
+    takes, model = crowd
+    voices = damp(takes.values[:, 0] - takes.values.mean(axis=(0, 1)), model)
+    cosines = 1 - cdist(voices, voices, "cosine")
+    vectors = SmallCue().vectors(takes, model, narrow=False)
+    for pair in ([0, 1], [0, 2], [5, 40]):
+        nearest = np.sort(cosines[pair])[:, -90:]
+        expected = np.mean((cosines[*pair] - nearest.mean(axis=1)) / np.sqrt(nearest.var(axis=1) + 0.1 / 12))
+        first, second = np.array(pair)[:, None]
+        assert SmallCue().scores(vectors, first, vectors, second, model) == pytest.approx(
+            [expected], abs=1e-3
+        )
 
 
 @given(st.integers(0, 1000), st.integers(200, 400), st.integers(200, 400))

@@ -4,12 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from llreval import cllr as oracle
 from llreval.pav_rocch import PAV
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 
 from idiovox.stats.calibration import LN10, cllr, cllr_min, elub
 from idiovox.stats.fusion import ScoredPairs, fit_fusions
 from idiovox.stats.performance import performance
-from idiovox.stats.subspaces import main_directions, within_speaker
+from idiovox.stats.subspaces import discriminants, main_directions, within_speaker
 
 lrs = st.lists(st.integers(-40, 40).map(lambda tenths: tenths / 10), min_size=1, max_size=30).map(np.array)
 
@@ -89,6 +90,32 @@ def test_poor_conditions_shrink_the_lr_and_a_shared_channel_never_raises_it():
     (fusion,) = fit_fusions([pairs], only_lower=np.array([False, True]), priors=None, pull=0)
     assert np.exp(fusion.shrinkage[0]) == pytest.approx(0.4 / 1.5, abs=0.08)
     assert fusion.shifts[1] == 0
+
+
+def test_fusion_recovers_true_lrs_whose_centre_and_strength_depend_on_the_conditions():
+    rng = np.random.default_rng(5)
+    same, poor = rng.random(40_000) < 0.5, rng.random(40_000) < 0.5
+    centres, half_gaps = np.where(poor, -2, 0), np.where(poor, 0.5, 1.5)
+    scores = rng.normal(centres + half_gaps * np.where(same, 1, -1))
+
+    def fitted(condition):
+        pairs = ScoredPairs(scores[:, None], condition[:, None].astype(float), same, np.ones(len(same)))
+        (fusion,) = fit_fusions([pairs], only_lower=np.array([False]), priors=None, pull=0)
+        return fusion, fusion.log10_lrs(pairs.scores, pairs.conditions)
+
+    assert fitted(poor)[1] == pytest.approx(2 * half_gaps * (scores - centres) / LN10, rel=0.05, abs=0.05)
+    assert fitted(~poor)[0].shrinkage == 0  # a condition never strengthens an LR
+
+
+def test_the_first_discriminant_is_fisher_s():
+    rng, speakers = np.random.default_rng(6), np.arange(200).repeat(20)
+    means = (rng.normal(size=(200, 4)) * [3, 0.5, 0.5, 0.2])[speakers]
+    vectors = (means + rng.normal(size=means.shape) * [1, 1.5, 1, 1.2]) @ np.linalg.qr(
+        rng.normal(size=(4, 4))
+    )[0]
+    found = discriminants(np.cov(within_speaker(vectors, speakers).T), np.cov(vectors.T), count=1)
+    reference = LinearDiscriminantAnalysis(n_components=1).fit_transform(vectors, speakers)
+    assert abs(np.corrcoef((vectors @ found).T, reference.T)[0, 1]) > 0.999
 
 
 def test_within_speaker_variance_is_unbiased():
