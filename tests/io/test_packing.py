@@ -53,7 +53,7 @@ def test_plain_values_come_back_with_their_types(value):
     )
 )
 def test_arrays_come_back_bit_for_bit(array):
-    found = unpack(pack(array.T), np.typing.NDArray)
+    found = unpack(pack(array.T), np.ndarray)
     assert (found.dtype, found.shape, found.tobytes()) == (array.dtype, array.T.shape, array.T.tobytes())
 
 
