@@ -131,3 +131,10 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     for unwritable in (tmp_path, path / "below.csv"):
         with pytest.raises(InputError):
             write_csv(unwritable, ["a"], [])
+
+
+@pytest.mark.parametrize("start", [b"", b"known,questioned\na.wav,b.wav\n"])
+def test_a_line_without_end_is_refused(start, tmp_path):
+    (path := tmp_path / "trials.csv").write_bytes(start + b"a" * 10_000_000)
+    with pytest.raises(InputError, match="has a line of 10,000,000 characters"):
+        Trials(path).recordings()

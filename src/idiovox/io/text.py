@@ -13,6 +13,7 @@ from idiovox.recording import StrPath
 MAX_BYTES = 200_000_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 1 << 20
+_MAX_LINE = 10_000_000  # characters; a manifest's row may hold a long transcript
 
 
 def read_text(path: StrPath) -> str:
@@ -37,13 +38,17 @@ def stream_lines(path: Path) -> Iterator[str]:
     """The lines of a file of any size."""
     with reading(path):
         with path.open("rb") as file:
-            while (sample := file.read(_SAMPLE_BYTES)) and sample.isascii():
+            while (sample := file.read(_SAMPLE_BYTES)) and sample.isascii() and b"\0" not in sample:
                 pass  # ASCII says nothing of the encoding
             while not sample[-2:].isascii() and (more := file.read(2)):  # end between two characters
                 sample += more
         with path.open(encoding=_encoding(sample, path)) as text:
-            yield text.readline(_SAMPLE_BYTES).removeprefix("\ufeff")
-            yield from text
+            line = text.readline(_MAX_LINE).removeprefix("\ufeff")
+            while len(line) < _MAX_LINE - 1:
+                yield line
+                if not (line := text.readline(_MAX_LINE)):
+                    return
+    raise InputError(f"{path} has a line of {_MAX_LINE:,} characters or more. Give a table with rows.")
 
 
 @contextmanager

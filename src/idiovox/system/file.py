@@ -93,6 +93,10 @@ def load_system(system: SystemLike = None) -> System:
     if system is None or str(system) == "default":
         return _default()
     path = Path(system)
-    if not path.is_file() or path.stat().st_size > MOST_BYTES:
+    if not path.is_file():
         raise InputError(f"{path}: there is no such system file. Make one with idiovox calibrate.")
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(
+            f"{path} is over 1 GB, too large for a system file. Make one with idiovox calibrate."
+        )
     return system_from_bytes(path.read_bytes(), str(path))
