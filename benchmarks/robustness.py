@@ -8,6 +8,7 @@ import csv
 import itertools
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -62,6 +63,11 @@ def read_rows(path: Path) -> list[dict]:
         return list(csv.DictReader(file))
 
 
+def within_groups(rows: list[dict], column: str) -> list[tuple[int, int]]:
+    pairs = itertools.combinations(range(len(rows)), 2)
+    return [(i, j) for i, j in pairs if rows[i][column] == rows[j][column]]
+
+
 def channels(system: str | None) -> None:
     """One recording from each chapter of the evaluation set's 40 audiobook readers."""
     every = read_rows(SPEECH / "eval" / "recordings.csv")
@@ -72,9 +78,7 @@ def channels(system: str | None) -> None:
         for row in every
         if row["kind"] == "foreign"
     ][:24]
-    pairs = [
-        (i, j) for i, j in itertools.combinations(range(len(rows)), 2) if rows[i]["group"] == rows[j]["group"]
-    ]
+    pairs = within_groups(rows, "group")
     rng = np.random.default_rng(0)
     degradations = {
         "None": lambda x: x,
@@ -91,13 +95,28 @@ def channels(system: str | None) -> None:
         report(name, rows, pairs, (heard, heard), system)
 
 
+def long_sides(system: str | None) -> None:
+    """Each reader's chapters, joined into two sides of about a minute: longer than any calibration take."""
+    chapters = defaultdict(lambda: defaultdict(list))
+    for row in read_rows(SPEECH / "eval" / "recordings.csv"):
+        if row["kind"] == "wide":
+            samples = idiovox.read_samples(SPEECH / "eval" / row["path"], RATE_HZ)
+            chapters[row["speaker"], row["group"]][row["session"]].append(0.03 * samples / samples.std())
+    rows, sides = [], []
+    for (speaker, group), own in chapters.items():
+        for half in filter(None, ([*own.values()][::2], [*own.values()][1::2])):
+            rows.append({"speaker": speaker, "group": group})
+            sides.append(
+                idiovox.Recording(np.concatenate([*itertools.chain(*half)]), RATE_HZ, one_voice=True)
+            )
+    report("About a minute a side", rows, within_groups(rows, "group"), (sides, sides), system)
+
+
 def own_labels(system: str | None) -> None:
     """TIMIT's sentences, one against another with other words, with the labeller's phones and the corpus's."""
     folder = SPEECH / "timit-sample"
     rows = [row for row in read_rows(folder / "manifest.csv") if "/sa" not in row["path"]]
-    pairs = [
-        (i, j) for i, j in itertools.combinations(range(len(rows)), 2) if rows[i]["sex"] == rows[j]["sex"]
-    ]
+    pairs = within_groups(rows, "sex")
     plain = [idiovox.Recording(folder / row["path"]) for row in rows]
     labelled = [idiovox.Recording(folder / row["path"], labels=folder / row["labels"]) for row in rows]
     report("TIMIT, the labeller's phones", rows, pairs, (plain, plain), system)
@@ -107,5 +126,5 @@ def own_labels(system: str | None) -> None:
 
 if __name__ == "__main__":
     print("| Condition | EER % | Cllr | Minimum | Misleading % | Refused % |\n|---|--:|--:|--:|--:|--:|")
-    channels(next(iter(sys.argv[1:]), None))
-    own_labels(next(iter(sys.argv[1:]), None))
+    for table in (channels, long_sides, own_labels):
+        table(next(iter(sys.argv[1:]), None))

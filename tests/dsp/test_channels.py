@@ -18,7 +18,7 @@ def snr_db(clean, changed):
 
 
 @pytest.mark.parametrize(
-    "channel", [*CODECS, "telephone", "handset", "reverb:0.3", "noise:10,mp3:16k,g726:24k"]
+    "channel", [*CODECS, "telephone", "handset", "reverb:0.3", "babble:10", "noise:10,mp3:16k,g726:24k"]
 )
 def test_the_sound_changes_and_its_timing_does_not(channel):
     result = through(channel)
@@ -35,9 +35,10 @@ def test_a_higher_bit_rate_is_truer(low, high):
     assert snr_db(SPEECH, through(high)) > snr_db(SPEECH, through(low)) + 3
 
 
-def test_the_snr_is_that_of_the_speech_without_pauses():
+@pytest.mark.parametrize("noise", ["noise", "babble"])
+def test_the_snr_is_that_of_the_speech_without_pauses(noise):
     samples = np.pad(hiss(RATE_HZ, -20, 5), (0, 3 * RATE_HZ))
-    assert 20 * np.log10(np.std(through("noise:15", samples) - samples)) == pytest.approx(-35, abs=0.2)
+    assert 20 * np.log10(np.std(through(f"{noise}:15", samples) - samples)) == pytest.approx(-35, abs=0.2)
 
 
 def test_echoes_fall_60_db_in_the_reverberation_time():

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from idiovox.dsp.features import FRAME_S, RATE_HZ, frequency_warp
+from idiovox.dsp.features import RATE_HZ, frequency_warp
 from idiovox.dsp.network import run_in_blocks
 from idiovox.dsp.pitch import f0_track
 from idiovox.dsp.quality import TELEPHONE_MELS, WIDEBAND_HZ
@@ -16,7 +16,6 @@ WARPS = (0.91, 1.1)
 _STRIDE = 4
 _WINDOW = 30  # the trait network's outputs
 WINDOW_FRAMES = _STRIDE * _WINDOW
-WINDOW_S = WINDOW_FRAMES * FRAME_S
 _VARIANCE_FLOOR = 1e-4
 
 
@@ -42,7 +41,7 @@ class Traits:
     Attributes:
         counts: (units,) outputs that fall in each unit.
         sums: (units, size) their terms; all of them together, over all the counts, are the embedding.
-        windows: (windows, size) the embedding of each whole `WINDOW_S` of speech.
+        windows: (windows, size) the embedding of each whole `WINDOW_FRAMES` of speech.
     """
 
     counts: np.ndarray

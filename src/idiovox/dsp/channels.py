@@ -37,8 +37,12 @@ CODECS = {
 }
 _LINE_CODECS = (("mulaw", None), ("alaw", None), ("g726", 16), ("g726", 32), ("gsm", None), ("gsm", None))
 _MOST_LAG = 1024  # samples of a codec's delay that its container may leave in
+_CROWD_SPEEDS = (0.66, 0.72, 0.78, 0.85, 1.18, 1.28, 1.39, 1.5)
 _UNAVAILABLE = ("amr", "amrnb", "amrwb", "g729", "evs", "ilbc", "speex")
-_FORMS = f"telephone, handset, processed, noise:SNR_DB, reverb:SECONDS, or a codec ({', '.join(CODECS)}) as in opus:12k"
+_FORMS = (
+    f"telephone, handset, processed, noise:SNR_DB, babble:SNR_DB, reverb:SECONDS, "
+    f"or a codec ({', '.join(CODECS)}) as in opus:12k"
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class Channel:
     Attributes:
         reverb_s: The room's reverberation time (RT60).
         snr_db: Level of the speech over added noise. A telephone draws its own when this is None.
+        babble: The noise is a crowd's, made from the speech itself, backwards and in other voices.
         handset: A random, smooth frequency response.
         telephone: A handset, noise, the band from about 300 to 3,400 Hz and, if no codec is named,
             a random one of µ-law, A-law, G.726 and GSM.
@@ -57,6 +62,7 @@ class Channel:
 
     reverb_s: float | None = None
     snr_db: float | None = None
+    babble: bool = False
     handset: bool = False
     telephone: bool = False
     processed: bool = False
@@ -71,7 +77,10 @@ class Channel:
             name = re.sub(r"^[uµμ]law$", "mulaw", re.sub(r"[-.]", "", name))
             if name in ("telephone", "handset", "processed") and not value:
                 fields[name] = True
-            elif name == "noise":
+            elif name in ("noise", "babble"):
+                if "snr_db" in fields:
+                    raise InputError(f"Channel '{text}' names two noises. Give one noise or one babble.")
+                fields["babble"] = name == "babble"
                 fields["snr_db"] = _number(part, value.removesuffix("db"), -10, 80, "an SNR in dB")
             elif name == "reverb":
                 fields["reverb_s"] = _number(part, value.removesuffix("s"), 0.05, 3, "a time in seconds")
@@ -91,7 +100,7 @@ class Channel:
     def __str__(self) -> str:
         parts = [
             self.reverb_s is not None and f"reverb:{self.reverb_s:g}",
-            self.snr_db is not None and f"noise:{self.snr_db:g}",
+            self.snr_db is not None and f"{'babble' if self.babble else 'noise'}:{self.snr_db:g}",
             self.handset and "handset",
             self.telephone and "telephone",
             self.processed and "processed",
@@ -158,15 +167,27 @@ def _acoustics(
     band = _telephone_band(lines_hz, rng) if channel.telephone else np.float32(1)
     if channel.handset or channel.telephone:
         band = band * _handset(lines_hz, rng)
-    spectrum *= band
-    sound = fft.irfft(spectrum, size)[: len(sound)]
+    heard = fft.irfft(spectrum * band, size)[: len(sound)]
     if snr_db is None:
-        return sound
-    colour = np.maximum(lines_hz, 100) ** np.float32(-rng.uniform(0, 1))  # from white to brown
-    white = rng.standard_normal(2 * len(lines_hz), np.float32).view(np.complex64)
-    on_the_line = channel.telephone and rng.random() < 0.5  # and so not filtered with the speech
-    noise = fft.irfft(white * (colour if on_the_line else colour * band), size)[: len(sound)]
-    return sound + noise * np.float32(_speech_rms(sound, rate_hz) / _rms(noise) * 10 ** (-snr_db / 20))
+        return heard
+    if channel.babble:
+        spectrum = fft.rfft(_babble(sound, rng), size) * band
+    else:
+        colour = np.maximum(lines_hz, 100) ** np.float32(-rng.uniform(0, 1))  # from white to brown
+        on_the_line = channel.telephone and rng.random() < 0.5  # and so not filtered with the speech
+        white = rng.standard_normal(2 * len(lines_hz), np.float32).view(np.complex64)
+        spectrum = white * (colour if on_the_line else colour * band)
+    noise = fft.irfft(spectrum, size)[: len(sound)]
+    return heard + noise * np.float32(_speech_rms(heard, rate_hz) / _rms(noise) * 10 ** (-snr_db / 20))
+
+
+def _babble(sound: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Three to eight talkers. Each is the speech backwards, at a speed that makes it another voice."""
+    count = rng.integers(3, 9)
+    talkers = (
+        soxr.resample(sound[::-1], speed, 1, "LQ") for speed in rng.choice(_CROWD_SPEEDS, count, False)
+    )
+    return np.sum([np.resize(np.roll(x, int(rng.random() * len(x))), len(sound)) for x in talkers], axis=0)
 
 
 def _processed(sound: np.ndarray, rate_hz: int, rng: np.random.Generator) -> np.ndarray:
@@ -190,7 +211,7 @@ def _room_response(reverb_s: float, rate_hz: int, rng: np.random.Generator) -> n
     """The direct sound, then reflections that fall 60 dB in ``reverb_s``. Its energy is 1."""
     times_s = np.arange(round(reverb_s * rate_hz)) / rate_hz
     response = rng.standard_normal(len(times_s)) * 10 ** (-3 * times_s / reverb_s) * (times_s > 0.003)
-    response[0] = np.linalg.norm(response) * 10 ** (rng.uniform(-3, 9) / 20)
+    response[0] = np.linalg.norm(response) * 10 ** (rng.uniform(-6, 9) / 20)
     return (response / np.linalg.norm(response)).astype(np.float32)
 
 

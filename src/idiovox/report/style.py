@@ -12,13 +12,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from idiovox.io.atomic import replacing
-from idiovox.phones.inventory import CLASSES
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
 INK, GREY, GRID = "#222222", "#767676", "#E4E4E4"
 PALETTE = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK)
-CLASS_COLOURS = dict(zip(CLASSES, PALETTE, strict=False))
 SAME, DIFFERENT = BLUE, VERMILION
 KNOWN, QUESTIONED = INK, GREEN  # apart from the two above, since a side is not a proposition
 DASHED: Any = (0, (3, 1.5))

@@ -76,14 +76,17 @@ def _usual_channels(rng: np.random.Generator) -> tuple[Channel, Channel]:
     line = Channel(
         sometimes(0.2, rng.uniform(0.1, 0.6)),
         rng.uniform(10, 50),
+        babble=rng.random() < 0.2,
         telephone=True,
         processed=rng.random() < 0.35,
         codecs=(line_codec,) if line_codec else (),
     )
     codec = sometimes(0.35, (("g722", None), ("mp3", 24.0), ("mp3", 32.0), ("opus", 12.0))[rng.integers(4)])
+    babble = rng.random() < 0.2
     room = Channel(
-        sometimes(0.45, rng.uniform(0.1, 0.8)),
-        sometimes(0.7, rng.uniform(10, 45)),
+        sometimes(0.5, 0.12 * 16 ** rng.random()),
+        rng.uniform(8, 28) if babble else sometimes(0.65, rng.uniform(10, 45)),
+        babble=babble,
         handset=True,
         processed=rng.random() < 0.5,
         codecs=(codec,) if codec else (),
@@ -110,9 +113,13 @@ def versions(
     """
     rng = np.random.default_rng(zlib.crc32(take.samples[:RATE_HZ].tobytes()))
     shared = zlib.crc32(take.entry.speaker.encode(errors="replace")) % _SHARED_LINES + 1
+    # Only speakers who will be paired need the same lines, so each group has its own, and more kinds are met.
+    group = zlib.crc32(
+        f"{take.entry.cell('corpus')} {take.entry.cell('sex')}".casefold().encode(errors="replace")
+    )
     heard = [(take.samples, 0)]
     for line in (0, shared) if paired else (0,):
-        draws = np.random.default_rng(line or rng.integers(1 << 30))
+        draws = np.random.default_rng([line, group] if line else rng.integers(1 << 30))
         for place, channel in enumerate(channels or _usual_channels(draws)):
             samples = simulate(take.samples, RATE_HZ, channel, draws.spawn(1)[0])
             heard.append((samples, line and line + place * _SHARED_LINES))
