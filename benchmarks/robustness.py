@@ -1,4 +1,4 @@
-"""Accuracy through channels that the default system has never met: ``python -m benchmarks.robustness [SYSTEM]``.
+"""Accuracy through channels that the default system was not fitted on: ``python -m benchmarks.robustness [SYSTEM]``.
 
 Every recording goes through the very same channel, which is the hardest case for a calibration. It needs
 ``../shared``, and SoX with its AMR format.
@@ -17,6 +17,7 @@ from scipy import signal
 
 import idiovox
 from idiovox.stats.performance import performance
+from idiovox.system.profiling import LEAST_SPEECH_S
 
 SPEECH = Path(__file__).parents[2] / "shared" / "speech"
 RATE_HZ = 16_000
@@ -39,6 +40,11 @@ def sox(samples: np.ndarray, *options: str, codec: str | None = None) -> np.ndar
 def babble(samples: np.ndarray, others: list[np.ndarray], snr_db: float) -> np.ndarray:
     crowd = sum(np.resize(other[::-1] / other.std(), len(samples)) for other in others)
     return samples + crowd * samples.std() / crowd.std() * 10 ** (-snr_db / 20)
+
+
+def hum(samples: np.ndarray) -> np.ndarray:
+    buzz = signal.sawtooth(2 * np.pi * 50 * np.arange(len(samples)) / RATE_HZ)
+    return samples + buzz * samples.std() / buzz.std() * 10 ** (-10 / 20)
 
 
 def report(
@@ -87,6 +93,8 @@ def channels(system: str | None) -> None:
         "AAC, 16 kbit/s": lambda x: idiovox.simulate(x, RATE_HZ, "aac:16k", rng),
         "Sampled at 11 kHz": lambda x: soxr.resample(soxr.resample(x, RATE_HZ, 11025), 11025, RATE_HZ),
         "SoX's reverberation": lambda x: sox(x, "reverb", "70"),
+        "SoX's echo and overdrive": lambda x: sox(x, "echo", "0.8", "0.7", "45", "0.4", "overdrive", "12"),
+        "Mains hum at 10 dB SNR": hum,
         "Babble at 10 dB SNR": lambda x: babble(x, [crowd[i] for i in rng.permutation(24)[:8]], 10),
         "Only 3 s": lambda x: x[RATE_HZ : 4 * RATE_HZ],
     }
@@ -116,9 +124,14 @@ def own_labels(system: str | None) -> None:
     """TIMIT's sentences, one against another with other words, with the labeller's phones and the corpus's."""
     folder = SPEECH / "timit-sample"
     rows = [row for row in read_rows(folder / "manifest.csv") if "/sa" not in row["path"]]
-    pairs = within_groups(rows, "sex")
     plain = [idiovox.Recording(folder / row["path"]) for row in rows]
     labelled = [idiovox.Recording(folder / row["path"], labels=folder / row["labels"]) for row in rows]
+    shortest_s = [
+        min(idiovox.inspect(x).speech_s for x in both) for both in zip(plain, labelled, strict=True)
+    ]
+    pairs = [
+        (i, j) for i, j in within_groups(rows, "sex") if min(shortest_s[i], shortest_s[j]) >= LEAST_SPEECH_S
+    ]
     report("TIMIT, the labeller's phones", rows, pairs, (plain, plain), system)
     report("TIMIT, its own labels on one side", rows, pairs, (plain, labelled), system)
     report("TIMIT, its own labels on both", rows, pairs, (labelled, labelled), system)

@@ -24,8 +24,8 @@ from .export import exported
 POPULATION = (
     "adults and children reading aloud, mostly in English (LibriSpeech, Common Voice, speechocean762, AN4)"
 )
-LABELLER_ROUNDS = (1000, 1400, 4500)
-TRAIT_STEPS = 14_600
+LABELLER_ROUNDS = (1000, 1400, 4500, 9000)
+TRAIT_ROUNDS = (14_600, 17_000)
 
 
 def typical_inputs(clips: list[np.ndarray]) -> list[np.ndarray]:
@@ -43,7 +43,7 @@ def typical_inputs(clips: list[np.ndarray]) -> list[np.ndarray]:
 def trained_networks(entries: list[Entry], clips: list[np.ndarray], work: Path) -> Networks:
     phones = labeller.train(entries, clips, work, rounds=LABELLER_ROUNDS)
     voices = traits.train(
-        [[clips[row] for row in rows] for rows in by_speaker(entries).values()], work, steps=TRAIT_STEPS
+        [[clips[row] for row in rows] for rows in by_speaker(entries).values()], work, rounds=TRAIT_ROUNDS
     )
     examples = typical_inputs(clips)
     projection = voices.projection.weight / (voices.pooled_norm.running_var + voices.pooled_norm.eps).sqrt()
@@ -58,7 +58,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("corpus", type=Path, help="the training corpus's manifest")
     parser.add_argument(
-        "work", type=Path, help="a folder for 7 GB of features and checkpoints; a run resumes from it"
+        "work", type=Path, help="a folder for 10 GB of features and checkpoints; a run resumes from it"
     )
     parser.add_argument("-o", "--output", type=Path, default=Path("src/idiovox/data/default.idiovox"))
     options = parser.parse_args()

@@ -11,6 +11,9 @@ from torch.nn import functional
 
 from idiovox.dsp.features import level_db, log_mel_of, loud_frames, normalised
 from idiovox.errors import InputError
+from idiovox.phones.boundaries import sharpened
+from idiovox.phones.inventory import UNIT_CLASS, UNITS
+from idiovox.phones.labeller import runs
 from idiovox.phones.transcript import pronounce
 from idiovox.phones.viterbi import PAUSE, STATES
 from idiovox.recording import Entry
@@ -23,6 +26,10 @@ from .non_speech import non_speech
 IGNORED = -100
 NON_SPEECH_CLIPS = 400
 WIDTH = 224
+# Early alignments let speech run on into pauses, and consonants into vowels. These weights hold both back.
+_CORRECTION = np.log(
+    [10, *(w for unit in UNITS for w in ((1, 1, 1) if UNIT_CLASS[unit] == "vowel" else (0.5, 1, 0.5)))]
+)
 
 
 class Labeller(nn.Module):
@@ -87,7 +94,14 @@ def _spectrograms(clips: list[np.ndarray], work: Path) -> tuple[np.ndarray, np.n
     return np.memmap(work / "phones.f16", np.float16, "r").reshape(-1, 3, 64), np.load(work / "phones.npy")
 
 
-def _relabel(model: Labeller, mels: dict, scripts: dict, log_prior: np.ndarray) -> dict[int, np.ndarray]:
+def _sharpened(path: np.ndarray, mel: np.ndarray) -> np.ndarray:
+    """Each frame's state, with each phone stretched to the changes in the spectrum."""
+    units = (path - 1) // 3
+    old, new = (np.append(runs(u)[0], len(path)) for u in (units, sharpened(units, UNITS, mel)))
+    return path[np.interp(np.arange(len(path)) + 0.5, new, old).astype(int)]
+
+
+def _relabel(model: Labeller, mels: dict, scripts: dict, bias: np.ndarray) -> dict[int, np.ndarray]:
     """New alignments, less the tenth that fit their text worst. Without a text, the network's sure frames."""
     labels, misfit = {}, {}
     for row, mel in mels.items():
@@ -95,8 +109,9 @@ def _relabel(model: Labeller, mels: dict, scripts: dict, log_prior: np.ndarray) 
             logits = model(torch.from_numpy(normalised(mel.astype(np.float32), np.zeros(64), 8000))[None])
         scores = logits[0, : len(mel)].log_softmax(1).numpy()
         if row not in scripts:
-            labels[row] = np.where(scores.max(axis=1) > np.log(0.6), scores.argmax(axis=1), IGNORED)
-        elif (path := realigned(scores - 0.5 * log_prior, scripts[row])) is not None:
+            likeliest = (scores + bias).argmax(axis=1)
+            labels[row] = np.where(scores[np.arange(len(mel)), likeliest] > np.log(0.6), likeliest, IGNORED)
+        elif (path := realigned(scores + bias, scripts[row])) is not None:
             labels[row] = path
             misfit[row] = (scores.max(axis=1) - scores[np.arange(len(mel)), path]).sum() / (
                 path != PAUSE
@@ -144,7 +159,11 @@ def train(entries: list[Entry], clips: list[np.ndarray], work: Path, *, rounds: 
     for number, steps in enumerate(rounds):
         stored = work / f"alignments-{number}.npy"
         if not stored.exists():
-            labels = _relabel(model, mels, scripts, log_prior) if number else flat_start(mels, scripts)
+            last = number == len(rounds) - 1
+            bias = _CORRECTION if last else -0.5 * log_prior
+            labels = _relabel(model, mels, scripts, bias) if number else flat_start(mels, scripts)
+            for row in labels.keys() & scripts.keys() if last else ():
+                labels[row] = _sharpened(labels[row], log_mel_of(clips[row] / np.float32(32768)))
             paths = [labels.get(row, np.full(lengths[row], IGNORED)) for row in mels]
             np.save(stored, np.hstack([*paths, np.full(lengths[len(mels) :].sum(), PAUSE)]))
             print(f"round {number}: {len(labels)} recordings labelled", file=sys.stderr)

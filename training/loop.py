@@ -23,9 +23,10 @@ def optimise(
     Hidden convolutions take Muon steps, which need far fewer passes over the data than Adam's.
     """
     model.to(memory_format=torch.channels_last).train()
-    kernels = [p for p in model.parameters() if p.ndim == 4 and p.shape[0] > 1 and p.shape[1] > 1]
+    trained = [p for p in model.parameters() if p.requires_grad]
+    kernels = [p for p in trained if p.ndim == 4 and p.shape[0] > 1 and p.shape[1] > 1]
     matrices = [p.data.permute(0, 2, 3, 1).view(len(p), -1) for p in kernels]  # the same memory, as 2-D
-    others = [p for p in model.parameters() if all(p is not kernel for kernel in kernels)]
+    others = [p for p in trained if all(p is not kernel for kernel in kernels)]
     optimisers = [
         torch.optim.Muon(matrices, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(others, weight_decay=decay / 4, fused=True),

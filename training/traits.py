@@ -18,7 +18,7 @@ from .loop import Residual, convolution, optimise
 SPEEDS = (0.84, 0.92, 1.0, 1.08, 1.17)  # each speed makes a new voice
 VERSIONS = (0.33, 0.25, 0.42)  # how often a chunk is clean, in another room, or by telephone
 SIZE = 192
-_HARDER_FROM = 0.75  # the share of the run after which chunks are distorted and lose their band edges
+_RATES = (3e-3, 2e-3)  # of the first round, and of later ones
 
 
 def _stage(inputs: int, outputs: int, size: int, stride: tuple[int, int]) -> nn.Sequential:
@@ -36,13 +36,23 @@ class Traits(nn.Module):
         self.stages = nn.Sequential(
             _stage(1, 32, 5, (2, 2)), _stage(32, 64, 3, (2, 2)), _stage(64, 96, 3, (1, 2))
         )
+        # The stages treat every frequency alike; this block sees all of them at once.
+        self.across = Residual(
+            convolution(768, 192, (1, 1)),
+            nn.ReLU(True),
+            convolution(192, 192, (3, 1), dilation=2),
+            nn.ReLU(True),
+            convolution(192, 768, (1, 1)),
+        )
+        nn.init.zeros_(self.across[-1][1].weight)
         self.pooled_norm = nn.BatchNorm1d(2 * 768, affine=False)
         self.projection = nn.Linear(2 * 768, SIZE, bias=False)
         self.voices = nn.Parameter(0.1 * torch.randn(voices, SIZE))
 
     def forward(self, mel: torch.Tensor) -> torch.Tensor:
         """(batch, frames, 64) to (batch, frames / 4, 768)."""
-        return self.stages(mel[:, None]).permute(0, 2, 3, 1).flatten(2)
+        stacked = self.stages(mel[:, None]).permute(0, 2, 3, 1).reshape(mel.shape[0], -1, 1, 768)
+        return self.across(stacked.permute(0, 3, 1, 2)).permute(0, 2, 3, 1).flatten(2)
 
     def embedding(self, features: torch.Tensor) -> torch.Tensor:
         mean = features.mean(1)
@@ -51,11 +61,12 @@ class Traits(nn.Module):
         return self.projection(functional.dropout(pooled, 0.1, self.training))
 
 
-def spectrograms(speakers: list[list[np.ndarray]], work: Path) -> tuple[np.ndarray, np.ndarray]:
+def spectrograms(speakers: list[list[np.ndarray]], work: Path, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Log-mel speech (frames, version, 64) of every speaker at every speed, and where each voice starts."""
-    if not (work / "voices.npy").exists():
-        rng, lengths = np.random.default_rng(0), []
-        with (work / "voices.f16").open("wb") as file:
+    starts, frames = work / f"voices-{seed}.npy", work / f"voices-{seed}.f16"
+    if not starts.exists():
+        rng, lengths = np.random.default_rng(seed), []
+        with frames.open("wb") as file:
             for clips in speakers:
                 for speed in SPEEDS:
                     lengths.append(0)
@@ -65,43 +76,53 @@ def spectrograms(speakers: list[list[np.ndarray]], work: Path) -> tuple[np.ndarr
                         speech = scipy.ndimage.binary_dilation(loud_frames(level_db(mels[0])), iterations=4)
                         np.stack(mels, axis=1)[speech].astype(np.float16).tofile(file)
                         lengths[-1] += speech.sum()
-        np.save(work / "voices.npy", np.cumsum([0, *lengths]))
-    return np.memmap(work / "voices.f16", np.float16, "r").reshape(-1, 3, 64), np.load(work / "voices.npy")
+        np.save(starts, np.cumsum([0, *lengths]))
+    return np.memmap(frames, np.float16, "r").reshape(-1, 3, 64), np.load(starts)
 
 
-def train(speakers: list[list[np.ndarray]], work: Path, *, steps: int) -> Traits:
-    """Additive-margin training on random chunks of about two seconds."""
-    frames, starts = spectrograms(speakers, work)
-    lengths = np.diff(starts)
-    chance = np.minimum(lengths, 6000) ** 0.7
-    rng = np.random.default_rng(steps)
-    torch.manual_seed(0)
-    model = Traits(len(lengths))
+def chunks_of(
+    frames: np.ndarray, starts: np.ndarray, voices: np.ndarray, length: int, rng: np.random.Generator
+) -> torch.Tensor:
+    """A degraded network input of each voice, at a random tempo."""
+    batch, versions = len(voices), rng.choice(3, len(voices), p=VERSIONS)
+    steps = (np.arange(length) * rng.uniform(0.88, 1.14, (batch, 1))).round().astype(int)
+    # Often two pieces from anywhere in the voice's speech, so that no sentence can be learnt by heart.
+    jumps = rng.integers(1 << 30, size=(batch, 1)) * (rng.random((batch, 1)) < 0.5)
+    offsets = rng.integers(1 << 30, size=(batch, 1)) + steps + jumps * (np.arange(length) >= length // 2)
+    rows = starts[voices, None] + offsets % np.diff(starts)[voices, None]
+    mel = with_distortion(with_background(frames[rows, versions[:, None]].astype(np.float32), rng, 0.3), rng)
+    chunks = network_input(mel, mel.mean(axis=1), versions == 2, rng)
+    chunks[~chunks[:, :, MELS_HZ > NARROW_TOP_HZ].any(dim=(1, 2))] *= torch.from_numpy(TELEPHONE_MELS)
+    return chunks
+
+
+def _fit(model: Traits, frames: np.ndarray, starts: np.ndarray, number: int, **settings) -> None:
+    """Additive-margin training on chunks of one to three seconds."""
+    chance = np.minimum(np.diff(starts), 6000) ** 0.7
+    rng = np.random.default_rng(settings["steps"])
+    model.stages[0].requires_grad_(number == 0)  # it settles early, and costs a third of the time
 
     def loss_at(done: float) -> torch.Tensor:
-        batch, length = (96, 128) if done < 0.25 else (64, 192) if done < 0.9 else (48, 288)
-        voices = rng.choice(len(lengths), batch, p=chance / chance.sum())
-        versions = rng.choice(3, batch, p=VERSIONS)
-        # Two pieces from anywhere in the voice's speech, so that no sentence can be learnt by heart.
-        offsets = (rng.integers(1 << 30, size=(batch, 2, 1)) + np.arange(length // 2)).reshape(batch, -1)
-        joined = rng.random((batch, 1)) < 0.5
-        offsets = np.where(joined, offsets[:, :1] + np.arange(length), offsets)
-        rows = starts[voices, None] + offsets % lengths[voices, None]
-        mel = with_background(frames[rows, versions[:, None]].astype(np.float32), rng, 0.3)
-        late = done > _HARDER_FROM
-        mel = with_distortion(mel, rng) if late else mel
-        chunks = network_input(mel, mel.mean(axis=1), versions == 2, rng)
-        if late:
-            narrow = ~chunks[:, :, MELS_HZ > NARROW_TOP_HZ].any(dim=(1, 2))
-            chunks[narrow] *= torch.from_numpy(TELEPHONE_MELS)
+        early = number == 0 and done < 0.25
+        batch, length = (96, 128) if early else (64, 192) if done < 0.9 else (48, 288)
+        voices = rng.choice(len(chance), batch, p=chance / chance.sum())
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-            features = model(chunks)
+            features = model(chunks_of(frames, starts, voices, length, rng))
         cosines = (
             functional.normalize(model.embedding(features.float())) @ functional.normalize(model.voices).T
         )
         target = torch.from_numpy(voices)
-        margins = torch.zeros_like(cosines).scatter_(1, target[:, None], 0.2 * min(1, done / 0.4))
+        margins = torch.zeros_like(cosines).scatter_(1, target[:, None], 0.2 * min(1, number + done / 0.4))
         return functional.cross_entropy(30 * (cosines - margins), target)
 
-    optimise(model, loss_at, steps=steps, checkpoint=work / "traits.pt", rate=3e-3, decay=0.1)
+    optimise(model, loss_at, rate=_RATES[number > 0], decay=0.1, **settings)
+
+
+def train(speakers: list[list[np.ndarray]], work: Path, *, rounds: tuple[int, ...]) -> Traits:
+    """Train for each number of steps in ``rounds``, through fresh rooms and lines each time."""
+    torch.manual_seed(0)
+    model = Traits(len(speakers) * len(SPEEDS))
+    for number, steps in enumerate(rounds):
+        frames, starts = spectrograms(speakers, work, number)
+        _fit(model, frames, starts, number, steps=steps, checkpoint=work / f"traits-{number}.pt")
     return model

@@ -151,7 +151,20 @@ def test_a_system_is_not_tested_on_what_it_was_fitted_on(own, corpus):
 
 
 def test_a_test_gives_the_scores_that_score_gives_and_all_four_cells(cli, corpus, tmp_path):
-    status, out, _ = cli("validate", corpus, "--system", "default", "--by", "Mood", "--json", "-o", tmp_path)
+    status, out, _ = cli(
+        "validate",
+        corpus,
+        "--system",
+        "default",
+        "--by",
+        "Mood",
+        "--json",
+        "-o",
+        tmp_path,
+        "--report",
+        tmp_path / "report.html",
+    )
+    assert "Cllr" in (tmp_path / "report.html").read_text(encoding="utf-8")
     found = json.loads(out)
     assert (status, found["method"], found["same"], len(found["speakers"])) == (0, "test", 20, 20)
     assert [cell["pairs"] > 0 for cell in found["cells"]] == [False, True, True, True]

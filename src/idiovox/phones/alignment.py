@@ -7,22 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idiovox.phones.inventory import UNIT_CLASS, UNITS
+from idiovox.phones.inventory import UNITS
 from idiovox.phones.labeller import CLASS_OF_UNIT, NO_UNIT, without_blips
 from idiovox.phones.pronunciation import units_of
 from idiovox.phones.transcript import Word
 from idiovox.phones.viterbi import PAUSE, STATES, state_frames, states_of
 
-# The network lets speech run on into pauses, and consonants into vowels. These weights hold both back.
-_WEIGHTS = np.array(
-    [10, *(w for unit in UNITS for w in ((1, 1, 1) if UNIT_CLASS[unit] == "vowel" else (0.5, 1, 0.5)))],
-    np.float32,
-)
 _UNITS = np.arange(NO_UNIT, len(UNITS))
 _OWN = _UNITS.repeat(3)[2:, None]  # each state's unit; it also gives half a vote to all of its class
-_VOTES = _WEIGHTS[:, None] * (
-    (_OWN == _UNITS) + (CLASS_OF_UNIT[_OWN] == CLASS_OF_UNIT[_UNITS]) / np.float32(2)
-)
+_VOTES = (_OWN == _UNITS) + (CLASS_OF_UNIT[_OWN] == CLASS_OF_UNIT[_UNITS]) / np.float32(2)
 # An accent or a language that the network knows less well shifts phones within their class. So a state also
 # gains from the same part (onset, middle or offset) of its class's other units.
 _PART = 3 * CLASS_OF_UNIT[_OWN] + np.arange(STATES)[:, None] % 3
@@ -30,9 +23,7 @@ _SHARED = (np.eye(STATES) + 0.2 * (_PART == _PART.T)).astype(np.float32)
 _FLOOR = 1e-5  # no single frame may veto a phone
 _WINDOW, _LOOKAHEAD = 2000, 500  # frames
 _WINDOW_STATES = 1500  # over 20 phones a second
-_LIKELY_PAUSE = (
-    0.2  # below this chance a pause loses its weight, or a path could wait out unclear speech in it
-)
+_LIKELY_PAUSE = 0.2  # a less likely pause costs extra, or a path could wait out unclear speech in it
 _SURE_PAUSE, _PAUSE_EDGE = 0.9, 15  # further than this many frames from any doubt, a pause is passed over
 _PLAIN_PHONEMES = 20
 
@@ -74,7 +65,7 @@ def forced_paths(blocks: Iterable[np.ndarray], frames: int, words: Sequence[Word
         shared = chances @ _SHARED
         shared[:, PAUSE] *= np.minimum(chances[:, PAUSE] / _LIKELY_PAUSE, 1)
         ahead = states[first : first + _WINDOW_STATES].tolist()
-        taken = state_frames(np.log(shared * _WEIGHTS + _FLOOR), ahead, open_end=open_end)
+        taken = state_frames(np.log(shared + _FLOOR), ahead, open_end=open_end)
         if taken is None:
             return None
         steps = first + np.arange(len(taken)).repeat(taken)

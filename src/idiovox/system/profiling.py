@@ -76,7 +76,7 @@ def voices(source: Source, system: System) -> tuple[Interval, ...]:
     pairing = system.pairings.get("narrow" if narrow else "wide") or system.pairings.get("mixed")
     turns = likely_turns(source, pairing.models["traits"], narrow=narrow) if pairing else ()
     # The more speech there is, the more strongly one speaker's two parts should support each other.
-    enough = np.interp(source.speech.speech_s, SHORT_AND_LONG_S, (0.3, 1.5))
+    enough = np.interp(source.speech.speech_s, SHORT_AND_LONG_S, (0.3, 2.0))
     return () if not turns or _between_voices(source, turns, system) > enough else turns
 
 

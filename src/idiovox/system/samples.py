@@ -27,7 +27,7 @@ MATCHED = ("sex", "language", "corpus")
 
 _MOST_PAIRS = 150_000
 _UNKNOWN_SESSION = 0.3  # the worth of a speaker whose two takes may be from one sitting
-_ONE_LINE = {0: 0.1, 2: 0.2}  # by narrow sides: the weight of pairs from the very same room or line
+_ONE_LINE = {0: 1 / 3, 2: 0.2}  # by narrow sides: the weight of pairs from the very same room or line
 _AS_RECORDED = 3  # how much more a pair counts than a simulated one
 _LOW_VOICE_HZ = 160
 

@@ -13,7 +13,8 @@ from idiovox.system.model import Pairing, Profile, System
 
 CONDITIONS = {
     "shortness": False,
-    "noise": False,
+    "unequal noise": False,
+    "shared noise": True,
     "channel likeness": True,
     "novelty": True,
     "the less clear side": False,
@@ -73,12 +74,13 @@ def conditions(
     sides = ((a, rows_a), (b, rows_b))
     rates = [1 / np.minimum(side["speech_s"][rows], longest_s) for side, rows in sides]
     shortness = np.sqrt(5 * (rates[0] + rates[1])) - np.sqrt(10 / longest_s)
-    noise = np.maximum(_CLEAN_DB - np.minimum(*(side["snr_db"][rows] for side, rows in sides)), 0) / 10
+    noises = [np.maximum(_CLEAN_DB - side["snr_db"][rows], 0) / 10 for side, rows in sides]
+    noise = [np.abs(noises[0] - noises[1]), np.minimum(*noises)]
     shared = [np.vecdot(a[cue][rows_a, CHANNEL], b[cue][rows_b, CHANNEL]) for cue in CHANNEL_CUES]
     likeness = 5 * np.maximum(sum(shared), 0)
     novelty = np.maximum(np.minimum(*(side["phones"][rows, NOVELTY] for side, rows in sides)), 0) * 10
     doubts = [5 * np.maximum(_CLEAR - side["clarity"][rows], 0) for side, rows in sides]
-    columns = [shortness, noise, likeness, novelty, np.maximum(*doubts), np.minimum(*doubts)]
+    columns = [shortness, *noise, likeness, novelty, np.maximum(*doubts), np.minimum(*doubts)]
     return np.column_stack(columns).astype(float)
 
 
