@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 import soxr
+from threadpoolctl import threadpool_limits
 
 import idiovox
 
@@ -105,6 +106,7 @@ def against_peers(folder: Path, files: list[Path]) -> list[dict]:
     ]
 
 
+@threadpool_limits.wrap(1)  # as in every run over recordings
 def neural_cue_s(files: list[Path], model: Path) -> float:
     import dataclasses
 

@@ -52,6 +52,7 @@ def check_model(graph: bytes, name: str) -> None:
 class NeuralCue(PooledCue):
     name = "neural"
     parts = ("network",)
+    total_share = 0.0  # a large model's main directions are voices, and lose by damping
 
     def measure(self, source: Source) -> Measurement:
         graph, speech = source.networks.neural, source.speech

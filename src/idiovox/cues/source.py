@@ -80,11 +80,11 @@ class Source:
             stride=_STRIDE,
         ):
             members = np.eye(len(UNITS), dtype=np.float32)[speech.labelling.units[frames[block][::_STRIDE]]]
-            powers = np.stack([outputs, outputs * outputs])
+            powers, whole = (outputs, outputs * outputs), len(outputs) // _WINDOW
             counts += members.sum(axis=0)
-            moments += members.T @ powers
-            whole = len(outputs) // _WINDOW
-            mean, square = powers[:, : whole * _WINDOW].reshape(2, whole, _WINDOW, width).mean(axis=2)
+            for moment, power in zip(moments, powers, strict=True):
+                moment += members.T @ power
+            mean, square = (x[: whole * _WINDOW].reshape(whole, _WINDOW, width).mean(axis=1) for x in powers)
             windows.append(
                 np.hstack([mean, np.sqrt(np.abs(square - mean**2) + _VARIANCE_FLOOR)]) @ projection.T
             )
