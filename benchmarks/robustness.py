@@ -37,14 +37,18 @@ def sox(samples: np.ndarray, *options: str, codec: str | None = None) -> np.ndar
     return np.frombuffer(data, np.float32)
 
 
+def with_noise(samples: np.ndarray, noise: np.ndarray, snr_db: float) -> np.ndarray:
+    return samples + noise * samples.std() / noise.std() * 10 ** (-snr_db / 20)
+
+
 def babble(samples: np.ndarray, others: list[np.ndarray], snr_db: float) -> np.ndarray:
     crowd = sum(np.resize(other[::-1] / other.std(), len(samples)) for other in others)
-    return samples + crowd * samples.std() / crowd.std() * 10 ** (-snr_db / 20)
+    return with_noise(samples, crowd, snr_db)
 
 
 def hum(samples: np.ndarray) -> np.ndarray:
     buzz = signal.sawtooth(2 * np.pi * 50 * np.arange(len(samples)) / RATE_HZ)
-    return samples + buzz * samples.std() / buzz.std() * 10 ** (-10 / 20)
+    return with_noise(samples, buzz, 10)
 
 
 def report(

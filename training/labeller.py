@@ -162,8 +162,9 @@ def train(entries: list[Entry], clips: list[np.ndarray], work: Path, *, rounds: 
             last = number == len(rounds) - 1
             bias = _CORRECTION if last else -0.5 * log_prior
             labels = _relabel(model, mels, scripts, bias) if number else flat_start(mels, scripts)
-            for row in labels.keys() & scripts.keys() if last else ():
-                labels[row] = _sharpened(labels[row], log_mel_of(clips[row] / np.float32(32768)))
+            if last:
+                for row in labels.keys() & scripts.keys():
+                    labels[row] = _sharpened(labels[row], log_mel_of(clips[row] / np.float32(32768)))
             paths = [labels.get(row, np.full(lengths[row], IGNORED)) for row in mels]
             np.save(stored, np.hstack([*paths, np.full(lengths[len(mels) :].sum(), PAUSE)]))
             print(f"round {number}: {len(labels)} recordings labelled", file=sys.stderr)
