@@ -15,12 +15,13 @@ from idiovox.phones.boundaries import sharpened
 from idiovox.phones.inventory import UNIT_CLASS, UNITS
 from idiovox.phones.labeller import runs
 from idiovox.phones.transcript import pronounce
-from idiovox.phones.viterbi import PAUSE, STATES
+from idiovox.phones.viterbi import PAUSE, STATES, UNIT_OF_STATE
 from idiovox.recording import Entry
 
 from .augment import by_telephone, in_room, network_input, with_background
 from .flat_start import flat_start, realigned
-from .loop import Residual, convolution, optimise
+from .layers import Residual, convolution, regrouped
+from .loop import optimise
 from .non_speech import non_speech
 
 IGNORED = -100
@@ -50,9 +51,8 @@ class Labeller(nn.Module):
 
     def forward(self, mel: torch.Tensor) -> torch.Tensor:
         """(batch, frames, 64) to logits (batch, frames, STATES). The layers run at half the frame rate."""
-        batch = mel.shape[0]
-        stacked = self.spectral(mel[:, None]).permute(0, 2, 3, 1).reshape(batch, -1, 1, 512)
-        return self.temporal(stacked.permute(0, 3, 1, 2)).permute(0, 2, 3, 1).reshape(batch, -1, STATES)
+        stacked = regrouped(self.spectral(mel[:, None]), bands=1, channels=512)
+        return self.temporal(stacked).permute(0, 2, 3, 1).reshape(mel.shape[0], -1, STATES)
 
 
 def _scripts(entries: list[Entry]) -> dict[int, np.ndarray]:
@@ -96,7 +96,7 @@ def _spectrograms(clips: list[np.ndarray], work: Path) -> tuple[np.ndarray, np.n
 
 def _sharpened(path: np.ndarray, mel: np.ndarray) -> np.ndarray:
     """Each frame's state, with each phone stretched to the changes in the spectrum."""
-    units = (path - 1) // 3
+    units = UNIT_OF_STATE[path]
     old, new = (np.append(runs(u)[0], len(path)) for u in (units, sharpened(units, UNITS, mel)))
     return path[np.interp(np.arange(len(path)) + 0.5, new, old).astype(int)]
 

@@ -54,18 +54,3 @@ def optimise(
             print(f"step {step + 1}: loss {recent:.3f}, {time.monotonic() - started:.0f} s", file=sys.stderr)
             recent = 0.0
     model.eval()
-
-
-def convolution(
-    inputs: int, outputs: int, size: tuple[int, int], stride: tuple[int, int] = (1, 1), dilation: int = 1
-) -> nn.Sequential:
-    """A convolution over (time, frequency) with batch normalisation."""
-    padding = (dilation * (size[0] // 2), size[1] // 2)
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, size, stride, padding, (dilation, 1), bias=False), nn.BatchNorm2d(outputs)
-    )
-
-
-class Residual(nn.Sequential):
-    def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return torch.relu(x + super().forward(x))

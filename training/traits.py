@@ -13,7 +13,8 @@ from idiovox.dsp.features import MELS_HZ, RATE_HZ, level_db, log_mel_of, loud_fr
 from idiovox.dsp.quality import NARROW_TOP_HZ, TELEPHONE_MELS
 
 from .augment import by_telephone, in_room, network_input, with_background, with_distortion
-from .loop import Residual, convolution, optimise
+from .layers import Residual, convolution, regrouped
+from .loop import optimise
 
 SPEEDS = (0.84, 0.92, 1.0, 1.08, 1.17)  # each speed makes a new voice
 VERSIONS = (0.33, 0.25, 0.42)  # how often a chunk is clean, in another room, or by telephone
@@ -51,8 +52,8 @@ class Traits(nn.Module):
 
     def forward(self, mel: torch.Tensor) -> torch.Tensor:
         """(batch, frames, 64) to (batch, frames / 4, 768)."""
-        stacked = self.stages(mel[:, None]).permute(0, 2, 3, 1).reshape(mel.shape[0], -1, 1, 768)
-        return self.across(stacked.permute(0, 3, 1, 2)).permute(0, 2, 3, 1).flatten(2)
+        stacked = regrouped(self.stages(mel[:, None]), bands=1, channels=768)
+        return self.across(stacked).permute(0, 2, 3, 1).flatten(2)
 
     def embedding(self, features: torch.Tensor) -> torch.Tensor:
         mean = features.mean(1)

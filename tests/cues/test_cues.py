@@ -12,8 +12,8 @@ import idiovox
 from idiovox.cues import CUES
 from idiovox.cues.base import Measurement, Population, pooled
 from idiovox.cues.cosine import PooledCue, damp
+from idiovox.cues.embedding import WARPS
 from idiovox.cues.neural import kaldi_fbank
-from idiovox.cues.source import WARPS
 from idiovox.dsp import network
 from idiovox.dsp.features import frequency_warp
 from idiovox.system.population import fit_models

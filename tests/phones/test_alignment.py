@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from idiovox.phones import boundaries
-from idiovox.phones.alignment import forced_paths, heard_units
-from idiovox.phones.inventory import UNITS
-from idiovox.phones.labeller import NO_UNIT, runs
+from idiovox.phones.alignment import forced_paths
+from idiovox.phones.inventory import NO_UNIT, UNITS
+from idiovox.phones.labeller import heard_units, runs
 from idiovox.phones.misfit import misfits
 from idiovox.phones.transcript import Word
 from idiovox.phones.viterbi import PAUSE, STATES, states_of

@@ -6,8 +6,8 @@ import pytest
 from idiovox import load_system, read_samples
 from idiovox.dsp.network import run
 from idiovox.io.corpus import read_corpus
-from idiovox.phones.inventory import UNITS
-from idiovox.phones.labeller import CLASS_OF_UNIT, NO_UNIT, label, posteriors, runs
+from idiovox.phones.inventory import CLASS_OF_UNIT, NO_UNIT, UNITS
+from idiovox.phones.labeller import label, posteriors, runs
 from idiovox.phones.speech import hear, listen
 from idiovox.recording import Recording
 

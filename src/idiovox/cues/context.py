@@ -8,8 +8,7 @@ from idiovox.cues.phones import cepstral_map
 from idiovox.cues.source import Source
 from idiovox.dsp.features import DB
 from idiovox.dsp.quality import TELEPHONE_MELS
-from idiovox.phones.inventory import CLASSES, UNITS
-from idiovox.phones.labeller import CLASS_OF_UNIT, NO_UNIT
+from idiovox.phones.inventory import CLASS_OF_UNIT, CLASSES, NO_UNIT, UNITS
 
 _CEPSTRA = 10
 _KINDS = 3

@@ -3,14 +3,13 @@
 import functools
 
 import numpy as np
-import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
 from idiovox.cues.base import Measurement, means_of
 from idiovox.cues.cosine import PooledCue
 from idiovox.cues.source import Source
 from idiovox.dsp import network
-from idiovox.dsp.features import BINS_HZ, HOP, MARGIN, RATE_HZ, WINDOW
+from idiovox.dsp.features import BINS_HZ, HOP, MARGIN, RATE_HZ, WINDOW, power_spectra
 from idiovox.errors import InputError
 from idiovox.stats.subspaces import unit_length
 
@@ -31,7 +30,7 @@ def kaldi_fbank(frames: np.ndarray, *, hamming: bool) -> np.ndarray:
     frames = frames - frames.mean(axis=1, keepdims=True)
     emphasised = frames - np.float32(0.97) * np.hstack([frames[:, :1], frames[:, :-1]])
     taper = np.hamming(WINDOW) if hamming else np.hanning(WINDOW) ** 0.85
-    power = np.abs(scipy.fft.rfft(emphasised * taper.astype(np.float32), 512)) ** 2
+    power = power_spectra(np.pad(emphasised * taper.astype(np.float32), ((0, 0), (0, 512 - WINDOW))))
     return np.log(np.maximum(power @ _kaldi_bank(), np.finfo(np.float32).eps))
 
 

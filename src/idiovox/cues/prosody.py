@@ -6,8 +6,7 @@ from idiovox.cues.base import Measurement
 from idiovox.cues.scalar import ScalarCue, summarised
 from idiovox.cues.source import Source
 from idiovox.dsp.features import FRAME_S
-from idiovox.phones.inventory import CLASSES, UNITS
-from idiovox.phones.labeller import CLASS_OF_UNIT, NO_UNIT
+from idiovox.phones.inventory import CLASS_OF_UNIT, CLASSES, NO_UNIT, UNITS
 
 _VOWEL = CLASSES.index("vowel")
 _SEMITONES = 12 / np.log(2)

@@ -3,7 +3,6 @@
 import functools
 
 import numpy as np
-import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
 RATE_HZ = 16_000
@@ -21,10 +20,22 @@ DB = 10 / np.log(10)
 """Decibels in one unit of a log-mel value."""
 INPUT_SCALE = 1 / 3
 _TRIANGLES = np.stack([np.interp(BINS_HZ, _EDGES_HZ[i : i + 3], [0, 1, 0]) for i in range(64)], axis=1)
-_BANK = _TRIANGLES.astype(np.float32)
+# The bank in four parts, each over the few bins that it reaches.
+_BANKS = [
+    (reach := slice(*np.flatnonzero(part.any(axis=1))[[0, -1]] + (0, 1)), part[reach].astype(np.float32))
+    for part in np.hsplit(_TRIANGLES, 4)
+]
 _TAPER = np.hanning(WINDOW + 2)[1:-1].astype(np.float32)
 _TELEPHONE_MELS = (MELS_HZ > 200) & (MELS_HZ < 3400)
 _DYNAMIC_RANGE = 7.0  # natural-log units (30 dB) below a band's mean; codecs and rooms disagree below it
+
+
+def power_spectra(frames: np.ndarray) -> np.ndarray:
+    """The squared magnitudes of the FFT of float32 frames (n, samples)."""
+    # Only when it has to scale does NumPy stay in 32 bits. It is then as fast as SciPy, which is slow to import.
+    power = np.abs(np.fft.rfft(frames, norm="forward"))
+    power *= frames.shape[1]
+    return np.square(power, out=power)
 
 
 def frame_power(padded: np.ndarray) -> np.ndarray:
@@ -32,13 +43,12 @@ def frame_power(padded: np.ndarray) -> np.ndarray:
     frames = np.zeros((max(0, (len(padded) - 2 * MARGIN) // HOP), 512), np.float32)
     if len(frames):
         np.multiply(sliding_window_view(padded, WINDOW)[::HOP], _TAPER, out=frames[:, :WINDOW])
-    power = np.abs(scipy.fft.rfft(frames, overwrite_x=True))
-    return np.square(power, out=power)
+    return power_spectra(frames)
 
 
 def log_mel(power: np.ndarray) -> np.ndarray:
     """Natural-log mel energies (frames, 64) of power spectra."""
-    return np.log(power @ _BANK + np.float32(1e-20))
+    return np.log(np.hstack([power[:, bins] @ bank for bins, bank in _BANKS]) + np.float32(1e-20))
 
 
 def log_mel_of(samples: np.ndarray) -> np.ndarray:

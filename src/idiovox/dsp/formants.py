@@ -1,7 +1,6 @@
 """Formant frequencies from the roots of a linear predictor, with Praat's usual settings."""
 
 import numpy as np
-from scipy import fft
 
 from idiovox.dsp.lpc import lpc
 from idiovox.dsp.pitch import centred_frames
@@ -49,9 +48,11 @@ def _cut_off(samples: np.ndarray, rate_hz: float, to_hz: int) -> np.ndarray:
     """Resampled with no slope below the ceiling, on which the predictor would spend a pair of its roots."""
     if rate_hz == to_hz:
         return samples
-    seconds = fft.next_fast_len(int(len(samples) / rate_hz) + 1, real=True)
-    spectrum = fft.rfft(np.asarray(samples, np.float32), round(seconds * rate_hz))
-    return fft.irfft(spectrum, seconds * to_hz)[: int(len(samples) * to_hz // rate_hz)]
+    whole_s = int(len(samples) / rate_hz)
+    step = 1 << max(whole_s.bit_length() - 3, 0)
+    seconds = (whole_s // step + 1) * step  # no prime factor above 7, which keeps the FFT fast
+    spectrum = np.fft.rfft(np.asarray(samples, np.float32), round(seconds * rate_hz), norm="ortho")
+    return np.fft.irfft(spectrum, seconds * to_hz, norm="ortho")[: int(len(samples) * to_hz // rate_hz)]
 
 
 def roots(coefficients: np.ndarray) -> np.ndarray:

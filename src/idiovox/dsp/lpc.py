@@ -1,7 +1,6 @@
 """Linear prediction by the autocorrelation method, for many frames at once."""
 
 import numpy as np
-from scipy import fft
 
 _NOISE_FLOOR = 1e-9  # of the frame's power; keeps the filter stable on pure tones
 
@@ -40,5 +39,5 @@ def lpc(frames: np.ndarray, order: int) -> tuple[np.ndarray, np.ndarray]:
 
 def lpc_power(coefficients: np.ndarray, error: np.ndarray, n_fft: int) -> np.ndarray:
     """The model's power spectrum, (..., n_fft // 2 + 1), on the scale of the frame's own |FFT|²."""
-    response = fft.rfft(coefficients, n_fft)
+    response = np.fft.rfft(coefficients, n_fft)
     return np.asarray(error)[..., None] / (response.real**2 + response.imag**2)

@@ -6,7 +6,6 @@ gives the same 12.5 Hz lines at any sample rate, so nothing is resampled.
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
 from idiovox.errors import InputError
 
@@ -15,7 +14,7 @@ LINES_HZ = LINE_HZ * np.arange(1, 401)
 LINES_HZ.flags.writeable = False
 
 _FLOOR = 1e-14  # of the strongest line, so that gain never changes the shape
-_BATCH = 32  # frames; they stay in the processor's cache
+_BATCH = 80_000  # samples; their frames stay in the processor's cache
 
 
 def band_lines(low_hz: float, high_hz: float) -> slice:
@@ -33,7 +32,6 @@ class LtasAccumulator:
     def __init__(self, rate_hz: float) -> None:
         if not rate_hz > 0 or rate_hz % (2 * LINE_HZ):
             raise InputError(f"The sample rate must be a multiple of 25 Hz, not {rate_hz}. Resample it.")
-        self._rate_hz = rate_hz
         self._hop = round(rate_hz / LINE_HZ) // 2
         self._window = np.hanning(2 * self._hop + 1)[:-1].astype(np.float32)
         self._power = np.zeros(min(len(LINES_HZ), self._hop - 1))
@@ -43,17 +41,18 @@ class LtasAccumulator:
     def add(self, block: np.ndarray) -> None:
         """Take in the next mono samples, of shape (n,)."""
         hop = self._hop
-        for start in range(0, len(block), _BATCH * hop):
-            samples = np.concatenate([self._rest, block[start : start + _BATCH * hop]], dtype=np.float32)
+        for start in range(0, len(block), _BATCH):
+            samples = np.concatenate([self._rest, block[start : start + _BATCH]], dtype=np.float32)
             count = max(len(samples) // hop - 1, 0)
             self._rest = samples[count * hop :]
             if count:
                 self._add_frames(sliding_window_view(samples, 2 * hop)[::hop])
 
     def _add_frames(self, frames: np.ndarray) -> None:
-        lines = fft.rfft(frames * self._window, overwrite_x=True)[:, 1 : len(self._power) + 1]
-        lines[:, 0] += np.einsum("ij->i", frames) / 4  # a Hann window leaks the mean into line 1 alone
-        power = lines.real**2 + lines.imag**2
+        lines = np.fft.rfft(frames * self._window, norm="forward")[:, 1 : len(self._power) + 1]
+        # A Hann window leaks the mean into line 1 alone.
+        lines[:, 0] += np.einsum("ij->i", frames) / (4 * frames.shape[1])
+        power = np.square(np.abs(lines))
         self._power += power.sum(axis=0)
         self.frames += int(np.count_nonzero(power.max(axis=1)))
 
@@ -63,7 +62,7 @@ class LtasAccumulator:
             raise InputError("The audio holds samples that are not finite numbers. Export it again.")
         if not self.frames:
             raise InputError("The audio is silent or shorter than 80 ms. Choose a stretch with speech.")
-        density = 2 * self._power / (self.frames * self._rate_hz * np.sum(self._window**2, dtype=float))
+        density = 2 * self._power / (self.frames * LINE_HZ * np.mean(self._window**2, dtype=float))
         levels_db = np.full(len(LINES_HZ), np.nan)
         levels_db[: len(density)] = 10 * np.log10(np.maximum(density, _FLOOR * density.max()))
         return levels_db

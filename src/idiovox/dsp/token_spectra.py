@@ -9,7 +9,6 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import fft
 
 from idiovox.dsp.lpc import autocorrelation, levinson, lpc_power
 from idiovox.errors import InputError
@@ -40,7 +39,7 @@ def channels(scale: str) -> tuple[np.ndarray, np.ndarray]:
         corners_hz = 700 * np.expm1(np.linspace(0, np.log1p(RATE_HZ / 2 / 700), 26))
     else:
         corners_hz = (np.arange(130) - 0.5) * RATE_HZ / 2 / 128
-    lines_hz = fft.rfftfreq(FRAME, 1 / RATE_HZ)
+    lines_hz = np.fft.rfftfreq(FRAME, 1 / RATE_HZ)
     triangles = np.column_stack(
         [np.interp(lines_hz, corners_hz, tip) for tip in np.eye(len(corners_hz))[1:-1]]
     )
@@ -75,7 +74,7 @@ def frame_spectra(
         if order := lpc_order(spectrum):
             power = lpc_power(*levinson(lags[:, : order + 1]), FRAME)
         else:
-            lines = fft.rfft(frames)
+            lines = np.fft.rfft(frames)
             power = lines.real**2 + lines.imag**2
         for scale in scales:
             pooled = power @ channels(scale)[1]

@@ -70,11 +70,10 @@ def _measure(block: np.ndarray, rate_hz: float, name: str) -> tuple[np.ndarray, 
     frames = np.multiply(frames, np.hanning(length).astype(np.float32), order="C")
     size = 1 << (length - 1).bit_length()
     low, high = (round(edge_hz * size / rate_hz) for edge_hz in _BAND_HZ)
-    power = np.square(np.abs(np.fft.rfft(frames, size)[..., low:high]))
+    power = np.square(np.abs(np.fft.rfft(frames, size, norm="ortho")[..., low:high]))
     level = np.log(power + 1e-4 * power.mean(axis=2, keepdims=True) + 1e-30)
-    step = round(
-        60 * size / rate_hz
-    )  # harmonics stand out at this spacing, and the spectrum's slope does not
+    # Harmonics stand out at this spacing, and the spectrum's slope does not.
+    step = round(60 * size / rate_hz)
     detail = 2 * level[..., step:-step] - level[..., : -2 * step] - level[..., 2 * step :]
     detail /= np.linalg.norm(detail, axis=2, keepdims=True) + 1e-6
     return power.sum(axis=2), detail @ detail.transpose(0, 2, 1)

@@ -7,18 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idiovox.phones.inventory import UNITS
-from idiovox.phones.labeller import CLASS_OF_UNIT, NO_UNIT, without_blips
+from idiovox.phones.inventory import CLASS_OF_UNIT, NO_UNIT
 from idiovox.phones.pronunciation import units_of
 from idiovox.phones.transcript import Word
-from idiovox.phones.viterbi import PAUSE, STATES, state_frames, states_of
+from idiovox.phones.viterbi import PAUSE, STATES, UNIT_OF_STATE, state_frames, states_of
 
-_UNITS = np.arange(NO_UNIT, len(UNITS))
-_OWN = _UNITS.repeat(3)[2:, None]  # each state's unit; it also gives half a vote to all of its class
-_VOTES = (_OWN == _UNITS) + (CLASS_OF_UNIT[_OWN] == CLASS_OF_UNIT[_UNITS]) / np.float32(2)
 # An accent or a language that the network knows less well shifts phones within their class. So a state also
 # gains from the same part (onset, middle or offset) of its class's other units.
-_PART = 3 * CLASS_OF_UNIT[_OWN] + np.arange(STATES)[:, None] % 3
+_PART = 3 * CLASS_OF_UNIT[UNIT_OF_STATE, None] + np.arange(STATES)[:, None] % 3
 _SHARED = (np.eye(STATES) + 0.2 * (_PART == _PART.T)).astype(np.float32)
 _FLOOR = 1e-5  # no single frame may veto a phone
 _WINDOW, _LOOKAHEAD = 2000, 500  # frames
@@ -26,13 +22,6 @@ _WINDOW_STATES = 1500  # over 20 phones a second
 _LIKELY_PAUSE = 0.2  # a less likely pause costs extra, or a path could wait out unclear speech in it
 _SURE_PAUSE, _PAUSE_EDGE = 0.9, 15  # further than this many frames from any doubt, a pause is passed over
 _PLAIN_PHONEMES = 20
-
-
-def heard_units(blocks: Iterable[np.ndarray]) -> np.ndarray:
-    """Each frame's index into `UNITS`, or `NO_UNIT`, from blocks of (frames, STATES) probabilities."""
-    units = np.zeros(0, np.int8)
-    votes = (np.pad(block @ _VOTES, ((1, 1), (0, 0)), "edge") for block in blocks)
-    return without_blips(np.hstack([units, *(_UNITS[(v[:-2] + v[1:-1] + v[2:]).argmax(1)] for v in votes)]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from idiovox.phones.inventory import phone_class
-from idiovox.phones.labeller import NO_UNIT, runs
+from idiovox.phones.inventory import NO_UNIT, phone_class
+from idiovox.phones.labeller import runs
 
 # The constants were chosen on the training corpus.
 _LOUDNESS = 0.15  # the exponent of power

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+import numpy as np
+
 from idiovox.errors import InputError
 
 CLASSES = ("vowel", "fricative", "occlusive", "nasal", "liquid", "semi-vowel")
@@ -19,6 +21,9 @@ _UNITS_BY_CLASS = {
 UNIT_CLASS = {unit: name for name, units in _UNITS_BY_CLASS.items() for unit in units.split()}
 UNITS = tuple(UNIT_CLASS)
 """The order is that of the shipped networks' outputs and of every stored profile."""
+NO_UNIT = -1
+"""A pause or a sound that is not speech, in an array of indices into `UNITS`."""
+CLASS_OF_UNIT = np.array([*(CLASSES.index(UNIT_CLASS[unit]) for unit in UNITS), NO_UNIT])
 
 # The rest of the chart, under the unit of the same class that sounds most like it.
 _NEIGHBOURS = {

@@ -1,21 +1,15 @@
 """Labels each 10 ms frame with a phone or a pause, by a small network."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from idiovox.dsp.network import run_in_blocks
 from idiovox.dsp.spectrogram import Spectrogram
-from idiovox.phones.inventory import CLASSES, UNIT_CLASS, UNITS
-from idiovox.phones.viterbi import STATES
+from idiovox.phones.inventory import CLASS_OF_UNIT, NO_UNIT, UNITS
+from idiovox.phones.viterbi import PAUSE, STATES, UNIT_OF_STATE
 
-NO_UNIT = -1
-"""A pause or a sound that is not speech, in an array of indices into `UNITS`."""
-CLASS_OF_UNIT = np.array([*(CLASSES.index(UNIT_CLASS[unit]) for unit in UNITS), NO_UNIT])
-
-_UNIT_OF_STATE = np.append(NO_UNIT, np.arange(len(UNITS)).repeat(3))
-_STATES_TO_UNITS = np.eye(len(UNITS) + 1, dtype=np.float32)[_UNIT_OF_STATE + 1]
 _SAME_CLASS = np.roll(CLASS_OF_UNIT, 1)[:, None] == np.roll(CLASS_OF_UNIT, 1)
 _WITH_CLASS = (np.eye(len(UNITS) + 1) + 0.5 * _SAME_CLASS).astype(np.float32)
 _SHORTEST = 3  # frames
@@ -43,7 +37,7 @@ class Labelling:
 def posteriors(spectrogram: Spectrogram, graph: bytes) -> Iterator[tuple[slice, np.ndarray]]:
     """Blocks of frames with their (frames, STATES) probabilities."""
     for frames, chances in run_in_blocks(graph, spectrogram.normalised, len(spectrogram.mel)):
-        chances[~spectrogram.live[frames]] = _UNIT_OF_STATE == NO_UNIT
+        chances[~spectrogram.live[frames]] = UNIT_OF_STATE == NO_UNIT
         yield frames, chances
 
 
@@ -52,24 +46,38 @@ def label(spectrogram: Spectrogram, graph: bytes, given: np.ndarray | None = Non
     heard, sureness = np.empty(len(spectrogram.mel), np.int8), 0.0
     counts, sums = np.zeros(STATES), np.zeros((STATES, 3 * spectrogram.mel.shape[1]))
     for frames, chances in posteriors(spectrogram, graph):
-        # A unit also gains from its class, so that several likely vowels outvote one consonant.
-        by_unit = chances @ _STATES_TO_UNITS
-        votes = np.pad(by_unit @ _WITH_CLASS, ((1, 1), (0, 0)), "edge")
-        heard[frames] = (votes[:-2] + votes[1:-1] + votes[2:]).argmax(axis=1) - 1
+        by_unit = _by_unit(chances)
+        heard[frames] = _elected(by_unit)
         sureness += float(by_unit.max(axis=1) @ (heard[frames] != NO_UNIT))
         if given is not None:
-            chances = (chances + 1e-9) * (given[frames, None] == _UNIT_OF_STATE)
+            chances = (chances + 1e-9) * (given[frames, None] == UNIT_OF_STATE)
             chances /= chances.sum(axis=1, keepdims=True)
         counts += chances.sum(axis=0)
         near = spectrogram.normalised(np.arange(frames.start - 2, frames.stop + 2).clip(0, len(heard) - 1))
         slopes = 0.4 * (near[4:] - near[:-4]) + 0.2 * (near[3:-1] - near[1:-3])
         curves = 0.3 * (near[4:] + near[:-4]) - 0.6 * near[2:-2]
-        sums += np.hstack([chances.T @ near[2:-2], chances.T @ slopes, chances.T @ curves])
+        sums += chances.T @ np.hstack([near[2:-2], slopes, curves])
     clarity = sureness / max(int(np.sum(heard != NO_UNIT)), 1)
     if given is None:
         return Labelling(without_blips(heard), counts, sums, clarity)
     agreed = (CLASS_OF_UNIT[heard] == CLASS_OF_UNIT[given])[given != NO_UNIT]
     return Labelling(given, counts, sums, clarity, float(agreed.mean()) if len(agreed) else None)
+
+
+def heard_units(blocks: Iterable[np.ndarray]) -> np.ndarray:
+    """`Labelling.units` alone, from blocks of (frames, STATES) probabilities."""
+    return without_blips(np.hstack([np.zeros(0, np.int8), *(_elected(_by_unit(block)) for block in blocks)]))
+
+
+def _by_unit(chances: np.ndarray) -> np.ndarray:
+    """The probabilities of a pause and of each unit."""
+    return np.column_stack([chances[:, PAUSE], chances[:, 1::3] + chances[:, 2::3] + chances[:, 3::3]])
+
+
+def _elected(by_unit: np.ndarray) -> np.ndarray:
+    """A unit also gains from its class, so that several likely vowels outvote one consonant."""
+    votes = np.vstack([by_unit[:1], by_unit, by_unit[-1:]]) @ _WITH_CLASS
+    return (votes[:-2] + votes[1:-1] + votes[2:]).argmax(axis=1) - 1
 
 
 def runs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

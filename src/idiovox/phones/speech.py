@@ -13,8 +13,8 @@ from idiovox.dsp.spectrogram import Spectrogram, SpectrogramAccumulator
 from idiovox.intervals import Phone
 from idiovox.io.audio import AudioFacts, AudioReader
 from idiovox.io.timeline import Timeline
-from idiovox.phones.inventory import UNIT_CLASS, UNITS, nearest_unit
-from idiovox.phones.labeller import NO_UNIT, Labelling, label, runs
+from idiovox.phones.inventory import NO_UNIT, UNIT_CLASS, UNITS, nearest_unit
+from idiovox.phones.labeller import Labelling, label, runs
 from idiovox.recording import Recording
 
 _KEPT_SAMPLES = 300 * RATE_HZ  # longer audio is decoded again if a cue needs its samples

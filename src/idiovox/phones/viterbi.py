@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from idiovox.phones.inventory import UNITS
+from idiovox.phones.inventory import NO_UNIT, UNITS
 
 PAUSE = 0
 """The labeller's first output. Then come each unit's onset, middle and offset."""
 STATES = 1 + 3 * len(UNITS)
+UNIT_OF_STATE = np.append(NO_UNIT, np.arange(len(UNITS)).repeat(3))
 _FIRST_STATE = {unit: 1 + 3 * index for index, unit in enumerate(UNITS)}
 _PAUSE_FRAMES = 6  # a shorter silence is a closure
 _PAUSE_COST = 3.0

@@ -9,10 +9,10 @@ import numpy as np
 from idiovox.dsp.features import FRAME_S
 from idiovox.errors import InputError
 from idiovox.intervals import Interval, Phone, Tier
-from idiovox.phones.alignment import forced_paths, heard_units
+from idiovox.phones.alignment import forced_paths
 from idiovox.phones.boundaries import sharpened
-from idiovox.phones.inventory import UNITS, phone_class
-from idiovox.phones.labeller import NO_UNIT, posteriors, runs
+from idiovox.phones.inventory import NO_UNIT, UNITS, phone_class
+from idiovox.phones.labeller import heard_units, posteriors, runs
 from idiovox.phones.misfit import Places, misfits
 from idiovox.phones.pronunciation import as_written
 from idiovox.phones.rivals import rival

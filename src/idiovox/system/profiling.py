@@ -12,8 +12,7 @@ from idiovox.dsp.quality import WIDEBAND_HZ
 from idiovox.errors import InputError
 from idiovox.intervals import Interval
 from idiovox.io.timeline import overlap
-from idiovox.phones.inventory import CLASSES
-from idiovox.phones.labeller import CLASS_OF_UNIT
+from idiovox.phones.inventory import CLASS_OF_UNIT, CLASSES
 from idiovox.phones.speech import Speech, hear, listen
 from idiovox.recording import Recording, RecordingLike, as_recording
 from idiovox.system.file import SystemLike, load_system

@@ -4,7 +4,8 @@ import numpy as np
 
 from idiovox.cues.base import Model
 from idiovox.cues.cosine import band_name, damp
-from idiovox.cues.source import WINDOW_FRAMES, Source
+from idiovox.cues.embedding import WINDOW_FRAMES
+from idiovox.cues.source import Source
 from idiovox.intervals import Interval
 from idiovox.phones.labeller import runs
 from idiovox.stats.subspaces import unit_length
