@@ -36,6 +36,11 @@ def slow_pid(seconds):
     return os.getpid()
 
 
+def die_elsewhere(pid):
+    if os.getpid() != pid:
+        os._exit(1)
+
+
 def facts(recording, pause_s=0) -> AudioFacts:
     time.sleep(pause_s)
     reader = AudioReader(recording)

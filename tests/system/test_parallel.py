@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from parallel_work import Constant, facts, noted, scaled, slow_pid
+from parallel_work import Constant, die_elsewhere, facts, noted, scaled, slow_pid
 
 from idiovox import InputError, Recording
 from idiovox.recording import Entry
-from idiovox.system import parallel
+from idiovox.system import parallel, workers
 from idiovox.system.cache import recording_key
 from idiovox.system.parallel import Run, map_recordings
 
@@ -40,8 +40,19 @@ def test_small_work_stays_here_and_large_work_leaves(monkeypatch):
     assert set(mapped(slow_pid, [0] * 5)) == {os.getpid()}
     pids = mapped(slow_pid, [0, 0.3] + [0] * 20)
     assert pids[:2] == [os.getpid()] * 2
-    assert os.getpid() not in pids[2:]
-    assert not any(map(psutil.pid_exists, pids[2:]))
+    [worker] = set(pids) - {os.getpid()}
+    assert not psutil.pid_exists(worker)
+
+
+@pytest.mark.parametrize(("jobs", "each"), [(2, 1), (2, 3), (3, 1), (3, 2)])
+def test_this_process_takes_its_share_of_a_few_long_items(monkeypatch, jobs, each):
+    monkeypatch.setattr(workers.Processes, "submit", _never_finished)
+    assert mapped(slow_pid, [0] * jobs * each, jobs=jobs).count(os.getpid()) == each
+
+
+def _never_finished(self, item):
+    self._unfinished.add(object())
+    return lambda: None
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -50,14 +61,14 @@ def test_items_are_taken_only_as_results_are(jobs):
     results = map_recordings(abs, items, run=Run(jobs=jobs), label="Work")
     assert list(itertools.islice(results, 5)) == [0, 1, 2, 3, 4]
     results.close()
-    assert next(items) < 25
+    assert next(items) < 50
 
 
 def test_a_bug_is_raised_and_a_dead_worker_is_reported():
     with pytest.raises(TypeError):
         mapped(abs, ["a", "b"], jobs=2)
     with pytest.raises(InputError, match="--jobs"):
-        mapped(os._exit, [1] * 40, jobs=2)
+        mapped(die_elsewhere, [os.getpid()] * 40, jobs=2)
 
 
 def test_progress_goes_to_standard_error(capsys):
@@ -74,7 +85,7 @@ print("started", flush=True)
 def work(seconds):
     time.sleep(seconds)
     return os.getpid()
-for pid in map_recordings(work, [0, 0] + [600] * 9, run=Run(jobs=2), label="Work"):
+for pid in map_recordings(work, [0] * 60 + [600] * 99, run=Run(jobs=2), label="Work"):
     print(pid, flush=True)
 """
 
@@ -90,9 +101,9 @@ def test_a_script_without_a_guard_runs_once_and_leaves_no_worker(tmp_path, name)
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as script:
         assert script.stdout.readline() == "started\n"
-        assert script.pid not in {int(script.stdout.readline()) for _ in range(2)}
+        assert int(script.stdout.readline()) != script.pid
         script.send_signal(getattr(signal, name))
-        assert script.communicate(timeout=50)[0] == ""  # the pipe closes when every worker has gone
+        assert "started" not in script.communicate(timeout=50)[0]  # the pipe closes when no worker is left
 
 
 def test_an_interrupted_run_resumes(tmp_path):
@@ -167,8 +178,8 @@ def cluster(tmp_path):
 
 
 def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(cluster, examples, monkeypatch):
-    address, scheduler, *workers = cluster
-    assert set(mapped(slow_pid, [0.05] * 12, scheduler=address)) == {worker.pid for worker in workers}
+    address, scheduler, *members = cluster
+    assert set(mapped(slow_pid, [0.05] * 12, scheduler=address)) == {worker.pid for worker in members}
 
     monkeypatch.chdir(examples)
     items = [Recording("june-fr-1.flac", spans=((0, 1 + index / 4),)) for index in range(40)]
@@ -176,7 +187,7 @@ def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(cluster,
     function = functools.partial(facts, pause_s=0.05)
     results = map_recordings(function, items, run=Run(scheduler=address), label="Work")
     found = [next(results) for _ in range(3)]
-    workers[0].kill()
+    members[0].kill()
     found += [str(result) if isinstance(result, InputError) else result for result in results]
     assert found == mapped(facts, items, jobs=1)
 

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import pkgutil
 import sys
 
@@ -27,6 +28,8 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    # Otherwise each of OpenBLAS's idle threads spins for a tenth of a second, at the start and after each use.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # IPA on any console

@@ -40,6 +40,9 @@ class Cluster:
                 f"{address}: a worker lacks {error.name}. Install idiovox on every worker."
             ) from error
 
+    def takes_next(self, left: float) -> bool:
+        return True
+
     def submit(self, item: object) -> Callable[[], Any]:
         _AbsolutePaths(buffer := io.BytesIO()).dump(item)
         try:

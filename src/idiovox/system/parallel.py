@@ -99,7 +99,7 @@ def _started(work: "_Work", cache: "ResultCache | None", item: object, *, left: 
 
 
 class _Work:
-    """Starts in this process, and moves to workers once they are asked for or are worth their start."""
+    """Starts in this process, and adds workers once they are asked for or are worth their start."""
 
     def __init__(self, function: Callable, run: Run) -> None:
         self._function, self._run = function, run
@@ -114,7 +114,7 @@ class _Work:
         from idiovox.system.workers import attempt
 
         self._workers = self._workers or self._new_workers(left)
-        if self._workers:
+        if self._workers and self._workers.takes_next(left):
             return self._workers.submit(item)
         start = time.perf_counter()
         result = attempt(self._function, item)
@@ -136,7 +136,7 @@ class _Work:
 
             return Cluster(cloudpickle.dumps(self._function), self._run.scheduler)
         count = int(min(left, self._run.jobs or self._worthwhile_processes(left)))
-        return Processes(cloudpickle.dumps(self._function), count) if count > 1 else None
+        return Processes(cloudpickle.dumps(self._function), count - 1) if count > 1 else None
 
     def _worthwhile_processes(self, left: float) -> float:
         # The first item also loads libraries and models, so it counts only if it was long.

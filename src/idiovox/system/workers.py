@@ -17,6 +17,9 @@ from idiovox.errors import InputError
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# Otherwise glibc hands each recording's arrays back to the kernel, which must clear them again for the next.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
+_BACKLOG = 4  # items for each process
 _thread_pools = functools.cache(ThreadpoolController)
 _function: Callable  # in a worker
 
@@ -25,6 +28,9 @@ class Workers(Protocol):
     """Somewhere to run one function on many items."""
 
     capacity: int  # items that may be on their way at once
+
+    def takes_next(self, left: float) -> bool:
+        """Whether the first of the ``left`` items should come here, and not stay in the calling process."""
 
     def submit(self, item: object) -> Callable[[], Any]:
         """Start on an item. Calling the answer waits for its result."""
@@ -43,20 +49,33 @@ def attempt(function: Callable, item: object) -> Any:
 
 
 class Processes:
-    """Fresh processes that each receive the function once. Loky never imports the user's script again."""
+    """Fresh processes that share the work with this one, and each receive the function once.
+
+    Loky never imports the user's script again.
+    """
 
     def __init__(self, pickled_function: bytes, count: int) -> None:
         from loky import ProcessPoolExecutor
 
-        self.capacity = 8 * count
+        self.capacity = 32 + 2 * _BACKLOG * count  # enough for this process to work on while they start
+        self._count, self._unfinished = count, set[Future]()
         self._pool = ProcessPoolExecutor(
-            count, timeout=60, initializer=_start, initargs=(pickled_function, os.getpid()), env=_ONE_THREAD
+            count,
+            timeout=60,
+            initializer=_start,
+            initargs=(pickled_function, os.getpid()),
+            env=_ONE_THREAD | _KEEP_MEMORY,
         )
+
+    def takes_next(self, left: float) -> bool:
+        """Each has enough waiting to stay busy, but no more than its share of what is left."""
+        return len(self._unfinished) < self._count * min(_BACKLOG, left)
 
     def submit(self, item: object) -> Callable[[], Any]:
         future: Future = Future()
         try:
-            future = self._pool.submit(_work, item)
+            self._unfinished.add(future := self._pool.submit(_work, item))
+            future.add_done_callback(self._unfinished.discard)
         except BrokenExecutor as error:
             future.set_exception(error)
         return functools.partial(_result, future)
