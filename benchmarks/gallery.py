@@ -81,7 +81,9 @@ def trials(folder, count=1_000_000, recordings=2_000, speakers=100):
     lines = (f"{a}.wav,{b}.wav\n" for a, b in zip(first.tolist(), second.tolist(), strict=True))
     (folder / "trials.csv").write_text("known,questioned\n" + "".join(lines), encoding="utf-8")
     records = np.stack([one.records for one in prepared])
-    above_pct = 100 * np.mean(log10_lrs(records, first[:20_000], records, second[:20_000], SYSTEM) > 0)
+    above_pct = 100 * np.mean(
+        log10_lrs(records, first[:20_000], records, second[:20_000], SYSTEM).bounded > 0
+    )
 
     def profiled(function, items, **options):
         return (prepared[int(item.path.stem)] for item in items)

@@ -14,7 +14,8 @@ from idiovox.report.phoneme_tables import phoneme_heading, phoneme_tables
 from idiovox.report.table import Table, number, print_tables
 from idiovox.studies.comp import DISTANCES
 from idiovox.studies.languages import study_languages
-from idiovox.studies.phonemes import TOTAL, study_phonemes
+from idiovox.studies.phoneme_results import TOTAL
+from idiovox.studies.phonemes import study_phonemes
 from idiovox.studies.tokens import TokenSet, collect_tokens
 from idiovox.system.parallel import Run
 from training.tune_comp import split

@@ -17,7 +17,7 @@ from scipy import signal
 
 import idiovox
 from idiovox.stats.performance import performance
-from idiovox.system.profiling import LEAST_SPEECH_S
+from idiovox.system.obstacles import LEAST_SPEECH_S
 
 SPEECH = Path(__file__).parents[2] / "shared" / "speech"
 RATE_HZ = 16_000

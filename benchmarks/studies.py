@@ -10,7 +10,7 @@ from scipy.spatial.distance import pdist
 from threadpoolctl import threadpool_limits
 
 from idiovox.dsp.ltas import ltas
-from idiovox.dsp.token_spectra import token_spectra
+from idiovox.dsp.token_spectra import frame_spectra, token_frames
 from idiovox.stats.pairs import all_pairs
 from idiovox.studies.languages import study_spectra
 
@@ -73,7 +73,7 @@ def run() -> list[dict]:
             ),
             race(
                 f"FFT, LPC-14 and LPC-21 of {TOKENS:,} tokens, against a Parselmouth loop",
-                cpu_s(lambda: token_spectra(speech, 16_000, middles_s), 3),
+                cpu_s(lambda: frame_spectra(token_frames([speech], middles_s)), 3),
                 cpu_s(lambda: praat_token_spectra(speech, middles_s)),
             ),
             race(

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from idiovox.dsp.channels import simulate
 from idiovox.dsp.features import RATE_HZ
+from idiovox.dsp.simulation import simulate
 from idiovox.errors import InputError
 from idiovox.io.audio import read_samples
 from idiovox.io.corpus import read_corpus

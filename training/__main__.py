@@ -10,7 +10,7 @@ from idiovox.cues.source import Networks
 from idiovox.dsp.features import level_db, log_mel_of, loud_frames, normalised
 from idiovox.dsp.quality import NARROW_TOP_HZ
 from idiovox.io.corpus import read_corpus
-from idiovox.recording import Entry
+from idiovox.recording import Entry, by_speaker
 from idiovox.system.calibrating import build_system
 from idiovox.system.file import save_system
 from idiovox.system.parallel import Run
@@ -18,7 +18,7 @@ from idiovox.system.provenance import joined, provenance
 
 from . import labeller, traits
 from .augment import by_telephone
-from .corpus import by_speaker, decoded, held_out
+from .corpus import decoded, held_out
 from .export import exported
 
 POPULATION = (

@@ -8,7 +8,7 @@ import numpy as np
 
 from idiovox.dsp.features import RATE_HZ
 from idiovox.io.audio import read_samples
-from idiovox.recording import Entry
+from idiovox.recording import Entry, by_speaker
 
 # Speakers kept for calibration, by source corpus. Each has 14 s or more, and two sessions in LibriSpeech.
 HELD_OUT = {"librispeech": 28, "speechocean": 36, "an4": 24, "commonvoice": 90}
@@ -21,13 +21,6 @@ def decoded(entries: list[Entry], work: Path) -> list[np.ndarray]:
         np.save(work / "pcm.npy", np.concatenate(clips))
         np.save(work / "pcm_off.npy", np.cumsum([0, *map(len, clips)]))
     return np.split(np.load(work / "pcm.npy", mmap_mode="r"), np.load(work / "pcm_off.npy")[1:-1])
-
-
-def by_speaker(entries: list[Entry]) -> dict[str, list[int]]:
-    rows = defaultdict(list)
-    for row, entry in enumerate(entries):
-        rows[entry.speaker].append(row)
-    return rows
 
 
 def held_out(entries: list[Entry], clips: list[np.ndarray]) -> set[str]:

@@ -18,12 +18,11 @@ from scipy.optimize import minimize
 from idiovox.dsp.token_spectra import SCALES
 from idiovox.io.corpus import read_corpus
 from idiovox.phones.inventory import CLASSES
-from idiovox.recording import Entry
+from idiovox.recording import Entry, by_speaker
 from idiovox.stats.distances import Recipe, SpectrumSet
 from idiovox.studies.matching import plan_trials
 from idiovox.studies.tokens import TokenSet, collect_tokens
 from idiovox.system.parallel import Run
-from training.corpus import by_speaker
 
 MEASURED = 22  # speakers, as in the paper
 SPEECH_S = 120

@@ -1,8 +1,8 @@
 from .dsp.channels import Channel as Channel
-from .dsp.channels import simulate as simulate
 from .dsp.formants import formant_track as formant_track
 from .dsp.ltas import ltas as ltas
 from .dsp.pitch import f0_track as f0_track
+from .dsp.simulation import simulate as simulate
 from .errors import InputError as InputError
 from .gallery.enrolling import Enrolment as Enrolment
 from .gallery.enrolling import enroll as enroll
@@ -44,10 +44,10 @@ from .stats.roc import eer as eer
 from .stats.separation import f_ratio as f_ratio
 from .stats.separation import sigma_m as sigma_m
 from .stats.separation import tokens_needed as tokens_needed
-from .studies.languages import LanguageStudy as LanguageStudy
+from .studies.language_results import LanguageStudy as LanguageStudy
 from .studies.languages import study_languages as study_languages
 from .studies.languages import study_spectra as study_spectra
-from .studies.phonemes import PhonemeStudy as PhonemeStudy
+from .studies.phoneme_results import PhonemeStudy as PhonemeStudy
 from .studies.phonemes import study_phonemes as study_phonemes
 from .studies.validation import Validation as Validation
 from .studies.validation import validate as validate

@@ -1,5 +1,6 @@
 """Labelled stretches of time. Times are seconds in the original file."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -28,3 +29,7 @@ class Phone:
     end: float
     ipa: str
     phone_class: str
+
+
+def phone_tier(phones: Iterable[Phone]) -> Tier:
+    return Tier("phones", tuple(Interval(phone.start, phone.end, phone.ipa) for phone in phones))

@@ -1,7 +1,7 @@
 """Which speech to use. These objects are light: audio is read on demand."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 
@@ -77,3 +77,11 @@ class Entry:
         """The row's value in a column, or "" if it has none."""
         fields = {"speaker": self.speaker, "session": self.session, "language": self.language}
         return fields.get(column) or self.columns.get(column, "").strip()
+
+
+def by_speaker(entries: Sequence[Entry]) -> dict[str, list[int]]:
+    """The positions of each speaker's entries."""
+    rows: dict[str, list[int]] = {}
+    for row, entry in enumerate(entries):
+        rows.setdefault(entry.speaker, []).append(row)
+    return rows

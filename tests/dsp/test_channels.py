@@ -4,7 +4,9 @@ from audio_files import RATE_HZ, hiss, speech
 from scipy import signal
 
 from idiovox import InputError
-from idiovox.dsp.channels import CODECS, Channel, simulate
+from idiovox.dsp.channels import Channel
+from idiovox.dsp.codecs import CODECS
+from idiovox.dsp.simulation import simulate
 
 SPEECH = speech(seconds=2)
 

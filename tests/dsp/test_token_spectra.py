@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from parselmouth.praat import call
 from scipy import linalg, signal
+from single_tokens import token_spectra
 
 from idiovox.dsp.lpc import autocorrelation, lpc, lpc_power
-from idiovox.dsp.token_spectra import channels, token_frames, token_spectra
+from idiovox.dsp.token_spectra import channels, token_frames
 from idiovox.errors import InputError
 
 POLES = 0.96 * np.exp(2j * np.pi * np.array([700, -700, 2200, -2200]) / 16_000)
@@ -46,7 +47,7 @@ def test_lpc_is_stable_on_silence_and_on_a_tone():
 @pytest.mark.parametrize("spectrum", ["fft", "lpc14", "lpc21"])
 @pytest.mark.parametrize("scale", ["mel24", "linear128"])
 def test_tokens_show_the_pre_emphasised_filter(spectrum, scale):
-    found = token_spectra(SAMPLES, 16_000, np.arange(0.05, 2.9, 0.02), spectra=[spectrum], scales=[scale])
+    found = token_spectra(SAMPLES, np.arange(0.05, 2.9, 0.02), spectra=[spectrum], scales=[scale])
     centres_hz, triangles = channels(scale)
     _, response = signal.freqz([1, -0.97], FILTER, 257, include_nyquist=True)
     expected = 1e-4 * np.sum(np.hamming(512) ** 2) * np.abs(response) ** 2 @ triangles
@@ -71,7 +72,7 @@ def test_an_offset_changes_nothing():
 
 def test_gain_only_shifts_and_silence_is_not_a_number():
     samples = np.append(SAMPLES[:4000], np.zeros(4000))
-    loud, soft = (token_spectra(samples * gain, 16_000, [0.1, 0.4]) for gain in (1, 1e-4))
+    loud, soft = (token_spectra(samples * gain, [0.1, 0.4]) for gain in (1, 1e-4))
     for key in loud:
         assert np.allclose(loud[key][0] - soft[key][0], 80, atol=0.01)
         assert np.isnan(loud[key][1]).all()
@@ -80,4 +81,4 @@ def test_gain_only_shifts_and_silence_is_not_a_number():
 @pytest.mark.parametrize("choice", [{"spectra": ["lpc0"]}, {"spectra": ["lpc100"]}, {"scales": ["bark"]}])
 def test_unknown_representations_are_refused(choice):
     with pytest.raises(InputError, match="Choose"):
-        token_spectra(SAMPLES, 16_000, [1], **choice)
+        token_spectra(SAMPLES, [1], **choice)

@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
 
-from idiovox.dsp.channels import simulate
 from idiovox.dsp.formants import formant_track, roots
 from idiovox.dsp.pitch import best_path, f0_track
+from idiovox.dsp.simulation import simulate
 
 FORMANTS_HZ = (600, 1400, 2500, 3500, 4600)
 

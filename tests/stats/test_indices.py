@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist, pdist
 
-from idiovox.stats.indices import band_shares, correlation, euclidean, sddd
+from idiovox.stats.indices import band_shares, correlation, sddd
 from idiovox.stats.pairs import all_pairs, pair_rows, same_label, summed_squares
 
 seeds = st.integers(0, 2**32 - 1)
@@ -24,10 +24,9 @@ def test_sddd_and_r_ignore_gain_and_obey_their_identity(seed, gain_db):
     r = correlation(a + gain_db, b)
     assert r == pytest.approx(np.corrcoef(a, b)[0, 1])
     assert sddd(a, b + gain_db) ** 2 == pytest.approx(a.var() + b.var() - 2 * r * a.std() * b.std())
-    assert euclidean(a + gain_db, a) == pytest.approx(abs(gain_db), abs=1e-9)
 
 
-@pytest.mark.parametrize("index", [sddd, correlation, euclidean])
+@pytest.mark.parametrize("index", [sddd, correlation])
 def test_a_band_or_missing_lines_equal_cutting_the_spectra(index):
     a, b = spectra(0, 6).reshape(2, 3, -1)
     expected = [index(one[5:30], other[5:30]) for one, other in zip(a, b, strict=True)]

@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import f_oneway
+from single_tokens import spectral_distance
 
 from idiovox.dsp.token_spectra import channels
 from idiovox.errors import InputError
-from idiovox.stats.distances import RECIPES, Recipe, SpectrumSet, spectral_distance
+from idiovox.stats.distances import RECIPES, Recipe, SpectrumSet
 from idiovox.stats.identification import Decisions, decide, decisions, identified, identified_from
 from idiovox.stats.separation import Distribution, describe, f_ratio, safety_factor, sigma_m, tokens_needed
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
+from single_tokens import spectral_distance, token_spectra
 from study_corpora import write_corpus
 
-from idiovox.dsp.token_spectra import channels, token_spectra
+from idiovox.dsp.token_spectra import channels
 from idiovox.errors import InputError
 from idiovox.io.corpus import read_corpus
 from idiovox.phones.inventory import phone_class
-from idiovox.stats.distances import spectral_distance
 from idiovox.studies.comp import comp_recipe
 from idiovox.studies.phonemes import study_phonemes
 from idiovox.studies.tokens import collect_tokens
@@ -48,7 +48,7 @@ def slow_trials(folder, context, matching):
             if phone != ".":
                 key = {"triplet": (phone, past, following), "past": (phone, past), "next": (phone, following)}
                 key = key.get(context, (phone,))
-                spectrum = token_spectra(samples, 16_000, [(n + 0.5) * 0.06], **ONE)["lpc14", "mel24"][0]
+                spectrum = token_spectra(samples, [(n + 0.5) * 0.06], **ONE)["lpc14", "mel24"][0]
                 if references[speaker].setdefault(key, spectrum) is not spectrum:
                     tests.append((speaker, key, spectrum))
     for speaker, key, spectrum in tests:
@@ -95,7 +95,7 @@ def test_f_ratio_is_that_of_the_level_adjusted_spectra(manifest, study):
     spectra = defaultdict(list)
     for row, (speaker, _, phones) in enumerate(ROWS):
         middles_s = [(n + 0.5) * 0.06 for n, phone in enumerate(phones) if phone == "s"]
-        levels = token_spectra(*soundfile.read(manifest.parent / f"{row}.wav"), middles_s)["lpc21", "mel24"]
+        levels = token_spectra(soundfile.read(manifest.parent / f"{row}.wav")[0], middles_s)["lpc21", "mel24"]
         spectra[speaker] += list(levels - levels.mean(axis=1, keepdims=True))
     between = np.var([np.mean(own, axis=0) for own in spectra.values()], axis=0, ddof=1).sum()
     within = np.mean([np.var(own, axis=0, ddof=1).sum() for own in spectra.values()])
@@ -122,7 +122,7 @@ def test_a_stretch_of_a_long_file_gives_the_same_tokens(tmp_path):
     entries = read_corpus(write_corpus(tmp_path, [(name, "fr", "." * 40 + "masa" * 3) for name in "ab"]))
     cut = [replace(e, recording=replace(e.recording, spans=((2.3, 3.12),))) for e in entries]
     samples, _ = soundfile.read(tmp_path / "0.wav")
-    first, later = token_spectra(samples, 16_000, [2.43, 2.67], **ONE)["lpc14", "mel24"]
+    first, later = token_spectra(samples, [2.43, 2.67], **ONE)["lpc14", "mel24"]
     for corpus in (entries, cut):
         study = study_phonemes(corpus, **ONE, contexts="none", matchings="explicit", distance="level")
         found = study.outcomes[study.headline]
@@ -132,7 +132,7 @@ def test_a_stretch_of_a_long_file_gives_the_same_tokens(tmp_path):
 def test_an_occlusive_is_measured_at_its_burst(tmp_path):
     manifest = write_corpus(tmp_path, [(name, "fr", "tata") for name in "ab"])
     tokens = collect_tokens(read_corpus(manifest), **ONE)
-    expected = token_spectra(*soundfile.read(tmp_path / "0.wav"), [0.06 - 0.016, 0.09], **ONE)
+    expected = token_spectra(soundfile.read(tmp_path / "0.wav")[0], [0.06 - 0.016, 0.09], **ONE)
     assert np.allclose(tokens.levels_db["lpc14", "mel24"][:2], expected["lpc14", "mel24"], atol=0.05)
 
 

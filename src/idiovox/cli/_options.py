@@ -1,6 +1,5 @@
 """Options and output that several verbs share."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -69,7 +68,9 @@ def parse_spans(texts: list[str] | None) -> tuple[tuple[float, float], ...]:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False, allow_nan=False, indent=1))
+    from idiovox.report.as_json import json_text
+
+    print(json_text(value))
 
 
 def refuse_overwrite(output: Path | None, *inputs: Path | None) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from idiovox.cli._options import AsJson, Corpus, Report, refuse_overwrite
+from idiovox.cli._options import AsJson, Corpus, Report, print_json, refuse_overwrite
 from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ def _prepare(corpus: Path, report: Path | None, output: Path | None) -> None:
 def _show(
     study: "Study", as_json: bool, report: Path | None, output: Path | None, figures: str, trials: bool
 ) -> None:
-    from idiovox.report.study_files import study_json, study_tables, write_study
+    from idiovox.report.study_files import study_tables, write_study
     from idiovox.report.table import print_tables
 
     if output:
@@ -119,6 +119,6 @@ def _show(
 
         write_report(study, report)
     if as_json:
-        print(study_json(study))
+        print_json(study.to_dict())
     else:
         print_tables(*study_tables(study), study.cautions)

@@ -82,19 +82,3 @@ def frame_spectra(
             pooled = np.maximum(pooled, np.where(floor > 0, floor, np.nan))
             levels_db[spectrum, scale] = 10 * np.log10(pooled.astype(np.float32))
     return levels_db
-
-
-def token_spectra(
-    samples: np.ndarray,
-    rate_hz: float,
-    middles_s: ArrayLike,
-    *,
-    spectra: Sequence[str] = SPECTRA,
-    scales: Sequence[str] = SCALES,
-) -> dict[tuple[str, str], np.ndarray]:
-    """`frame_spectra` of the tokens whose middles lie at these times in mono samples of shape (n,)."""
-    if rate_hz != RATE_HZ:
-        import soxr
-
-        samples = soxr.resample(np.asarray(samples, np.float32), rate_hz, RATE_HZ)
-    return frame_spectra(token_frames([samples], middles_s), spectra=spectra, scales=scales)

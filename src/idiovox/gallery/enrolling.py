@@ -16,6 +16,7 @@ from idiovox.gallery.excerpt import Excerpt, excerpt_of, heard_again
 from idiovox.gallery.rebuilding import rebuild, stamp_of
 from idiovox.gallery.speakers import speaker_name
 from idiovox.io.corpus import CorpusLike, as_corpus
+from idiovox.names import listed
 from idiovox.recording import Entry, Recording, StrPath
 from idiovox.system.cache import recording_key
 from idiovox.system.comparing import SideLike, side_recordings
@@ -161,7 +162,6 @@ def enroll(
             except InputError as error:
                 refused.append(str(error))
         if not added:
-            more = [f"and {len(refused) - _SHOWN_FAILURES:,} more"] * (len(refused) > _SHOWN_FAILURES)
-            raise InputError("\n  ".join(["Nothing was enrolled:", *refused[:_SHOWN_FAILURES], *more]))
+            raise InputError("Nothing was enrolled:\n  " + listed(refused, _SHOWN_FAILURES, between="\n  "))
         speakers, doubts = _standing(database(), set(names))
     return Enrolment(added[True], added[False], tuple(refused), speakers, (*cautions, *doubts))

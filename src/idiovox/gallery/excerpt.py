@@ -14,7 +14,7 @@ from idiovox.dsp.features import RATE_HZ
 from idiovox.errors import InputError
 from idiovox.io.audio import AudioReader, open_sound, sha256
 from idiovox.io.timeline import Spans, Timeline, overlap
-from idiovox.phones.labelled import read_phones
+from idiovox.phones.labelled import selected_phones
 from idiovox.phones.labeller import label
 from idiovox.phones.speech import Speech, frame_units, listen
 from idiovox.recording import Recording
@@ -75,9 +75,8 @@ def excerpt_of(recording: Recording) -> tuple[Excerpt, tuple[str, ...]]:
             )
     facts, phones, doubts = reader.facts, None, tuple[str, ...]()
     if recording.labels is not None:
-        given, doubts = read_phones(recording, duration_s=facts.duration_s, rate_hz=facts.rate_hz)
-        joined_s = reader.timeline.from_file([(phone.start, phone.end) for phone in given]).reshape(-1, 2)
-        phones = tuple((p.start, p.end, p.ipa) for p, (a, b) in zip(given, joined_s, strict=True) if b > a)
+        given, doubts = selected_phones(recording, facts, reader.timeline)
+        phones = tuple((phone.start, phone.end, phone.ipa) for phone in given)
     full_scale = 2.0 ** math.frexp(max((np.abs(block).max(initial=0) for block in blocks), default=0))[1]
     name = recording.name.encode(errors="replace").decode()
     origin = Origin(name, sha256(recording), facts.channel, reader.timeline.spans)

@@ -16,7 +16,8 @@ from idiovox.gallery.excerpt import Origin
 from idiovox.gallery.rebuilding import current, stamp_of
 from idiovox.recording import RecordingLike, StrPath
 from idiovox.system import verbal
-from idiovox.system.comparing import Side, explain, pair_cautions, pairing_of, phone_totals
+from idiovox.system.comparing import Side, pair_cautions
+from idiovox.system.explaining import explain, pairing_of, phone_totals
 from idiovox.system.file import SystemLike, load_system
 from idiovox.system.inspecting import Inspection, inspection_of
 from idiovox.system.model import Profile, System
@@ -127,7 +128,7 @@ def _ranked(db: Connection, query: Profile, system: System) -> tuple[list[Candid
     for names, records in rows.records(db, own.dtype, narrow=query.narrow):
         both = np.broadcast_to(records[:, None], (len(names), 2))  # only this band's column is read
         sides = (both, np.arange(len(names)), own, np.zeros(len(names), int))
-        lrs = (log10_lrs(*sides, system, bounded=bounded).tolist() for bounded in (True, False))
+        lrs = (column.tolist() for column in log10_lrs(*sides, system))
         for name, lr, unbounded in zip(names, *lrs, strict=True):
             if math.isnan(lr):
                 left_out.append((name, uncovered(system)))

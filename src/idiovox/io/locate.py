@@ -1,8 +1,9 @@
 """Finding the files that a table names, whichever system it was typed on."""
 
 import os
-import unicodedata
 from pathlib import Path, PureWindowsPath
+
+from idiovox.names import folded
 
 
 class Locator:
@@ -25,10 +26,10 @@ class Locator:
         windows = PureWindowsPath(typed)
         path = self.folder / windows.as_posix()
         if windows.drive:
-            folders = [_folded(part) for part in windows.parts[:-1]]
-            if _folded(self.folder.name) not in folders:
+            folders = [folded(part) for part in windows.parts[:-1]]
+            if folded(self.folder.name) not in folders:
                 return Path(typed)
-            path = self.folder.joinpath(*windows.parts[folders.index(_folded(self.folder.name)) + 1 :])
+            path = self.folder.joinpath(*windows.parts[folders.index(folded(self.folder.name)) + 1 :])
         base = self.folder if path.is_relative_to(self.folder) else Path(path.anchor)
         found = base
         for part in path.relative_to(base).parts:
@@ -44,12 +45,8 @@ class Locator:
             listing = self._listings.setdefault(folder, {})
             try:
                 for member in folder.iterdir():
-                    listing.setdefault(_folded(member.name), []).append(member.name)
+                    listing.setdefault(folded(member.name), []).append(member.name)
             except OSError:
                 return None
-        names = self._listings[folder].get(_folded(name), [])
+        names = self._listings[folder].get(folded(name), [])
         return folder / name if name in names else folder / names[0] if len(names) == 1 else None
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

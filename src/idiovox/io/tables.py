@@ -12,6 +12,7 @@ from idiovox.io.atomic import replacing
 from idiovox.io.delimited import CHUNK_ROWS, Chunk, split_line, split_lines
 from idiovox.io.sheets import SIGNATURES, read_sheets
 from idiovox.io.text import reading, stream_lines
+from idiovox.names import listed
 from idiovox.recording import StrPath
 
 _HEADER_WITHIN_LINES = 100
@@ -145,10 +146,9 @@ def _without_empty_end(table: Table) -> Table:
 def raise_problems(path: StrPath, problems: list[tuple[int, str]]) -> None:
     """Report all the bad rows of a table together, if there are any."""
     if problems:
-        shown = [f"  line {line}: {cause}" for line, cause in sorted(problems)[:_PROBLEMS_SHOWN]]
-        if len(problems) > len(shown):
-            shown.append(f"  and {len(problems) - len(shown)} more")
-        raise InputError("\n".join([f"{path} has rows that cannot be used. Correct or remove them:", *shown]))
+        lines = [f"line {line}: {cause}" for line, cause in sorted(problems)]
+        shown = listed(lines, _PROBLEMS_SHOWN, between="\n  ")
+        raise InputError(f"{path} has rows that cannot be used. Correct or remove them:\n  {shown}")
 
 
 def write_csv(path: StrPath, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -6,8 +6,11 @@ from pathlib import Path
 
 from idiovox.errors import InputError
 from idiovox.intervals import Interval, Phone
+from idiovox.io.audio import AudioFacts
 from idiovox.io.labels import FileTier, holds_phones, read_labels
-from idiovox.io.labels.tiers import bare_symbol, check_forward, folded, labelled, named_as_phones
+from idiovox.io.labels.tiers import bare_symbol, check_forward, labelled, named_as_phones
+from idiovox.io.timeline import Timeline
+from idiovox.names import folded, listed
 from idiovox.phones.alphabets import ALPHABETS, alphabet_named, is_noise, is_release, to_ipa
 from idiovox.phones.inventory import phone_class
 from idiovox.recording import Recording
@@ -63,6 +66,15 @@ def read_phones(
     return tuple(phones), tuple(f"{path.name}: {doubt}." for doubt in doubts)
 
 
+def selected_phones(
+    recording: Recording, facts: AudioFacts, timeline: Timeline
+) -> tuple[tuple[Phone, ...], tuple[str, ...]]:
+    """`read_phones`, less those that lie outside the audio that was read."""
+    phones, cautions = read_phones(recording, duration_s=facts.duration_s, rate_hz=facts.rate_hz)
+    joined_s = timeline.from_file([(phone.start, phone.end) for phone in phones]).reshape(-1, 2)
+    return tuple(phone for phone, (start, end) in zip(phones, joined_s, strict=True) if end > start), cautions
+
+
 def _named_tier(tiers: list[FileTier], name: str, path: Path) -> FileTier:
     found = (
         [tier for tier in tiers if tier.name == name]
@@ -103,8 +115,8 @@ def _phone_tier(tiers: list[FileTier], recording: Recording, path: Path) -> File
 
 
 def _ask_for_tier(path: Path, cause: str, tiers: list[FileTier], candidates: list[FileTier]) -> InputError:
-    listed = [f"{at} {tier.name!r}" for at, tier in enumerate(tiers, 1) if tier in candidates]
-    return InputError(f"{path} {cause}. Give --tier a name or a number: {', '.join(listed[:30]) or 'none'}.")
+    shown = [f"{at} {tier.name!r}" for at, tier in enumerate(tiers, 1) if tier in candidates]
+    return InputError(f"{path} {cause}. Give --tier a name or a number: {listed(shown, 30) or 'none'}.")
 
 
 def _translate(counts: Counter[str], alphabet: str | None, path: Path) -> tuple[dict[str, str], list[str]]:
@@ -119,21 +131,20 @@ def _translate(counts: Counter[str], alphabet: str | None, path: Path) -> tuple[
         best = ["timit"]
     reading, n_unknown = readings[best[0]], counts.total() - known[best[0]]
     unknown = [symbol for symbol, _ in counts.most_common() if symbol not in reading]
-    listed = ", ".join(repr(symbol[:20]) for symbol in unknown[:15]) + (" and others" * (len(unknown) > 15))
+    shown = listed([repr(symbol[:20]) for symbol in unknown], 15)
     if n_unknown > _MOST_UNKNOWN * counts.total():
         nearest = best[0] if alphabet or reading else "any alphabet"
         raise InputError(
             f"{path} has symbols that are not phones in {nearest}: "
-            f"{listed}. Correct them, or give --tier or --alphabet ({', '.join(ALPHABETS)})."
+            f"{shown}. Correct them, or give --tier or --alphabet ({', '.join(ALPHABETS)})."
         )
     if differing := [symbol for symbol in counts if len({readings[name].get(symbol) for name in best}) > 1]:
         meanings = ", ".join(f"{readings[name].get(differing[0], 'unknown')} in {name}" for name in best)
         raise InputError(
             f"{path} fits several alphabets: {differing[0]!r} is {meanings}. Name one with --alphabet."
         )
-    return reading, [f"{n_unknown} labels are unknown in {best[0]} and were left out: {listed}"] * bool(
-        unknown
-    )
+    caution = f"{n_unknown} labels are unknown in {best[0]} and were left out: {shown}"
+    return reading, [caution] if unknown else []
 
 
 def _check_fit(tier: FileTier, items: list[Interval], duration_s: float, path: Path) -> list[str]:

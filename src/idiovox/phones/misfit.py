@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from idiovox.names import listed
 from idiovox.phones.alignment import Path
 from idiovox.phones.labeller import runs
 from idiovox.phones.speech import AnalysedSound
@@ -52,9 +53,8 @@ class Places:
     def cautions(self, doubts: Sequence[Misfit]) -> list[str]:
         if not doubts:
             return []
-        more = f"; and in {len(doubts) - _LISTED} more places" * (len(doubts) > _LISTED)
-        listed = "; ".join(map(self._stretch, doubts[:_LISTED]))
-        return [f"{self.sound.recording}: the text fits poorly {listed}{more}. Check the labels there."]
+        places = listed([*map(self._stretch, doubts)], _LISTED, between="; ")
+        return [f"{self.sound.recording}: the text fits poorly {places}. Check the labels there."]
 
     def refusal(self, free: Path, forced: Sequence[Misfit]) -> str:
         """Forcing too much text in spoils the whole path, so the free path shows the place better."""

@@ -18,7 +18,6 @@ from idiovox.phones.labeller import Labelling, label, runs
 from idiovox.recording import Recording
 
 _KEPT_SAMPLES = 300 * RATE_HZ  # longer audio is decoded again if a cue needs its samples
-_BLOCK = 2000 * HOP
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +33,10 @@ class AnalysedSound:
 
     def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
         """The 16 kHz samples again, in blocks of whole frames, with those frames' place."""
-        rest, first = np.zeros(0, np.float32), 0
+        first = 0
         for block in self.kept or AudioReader(self.recording).blocks(RATE_HZ):
-            rest = np.concatenate([rest, block])
-            while len(rest) >= 1.5 * _BLOCK:
-                yield slice(first, first := first + _BLOCK // HOP), rest[:_BLOCK]
-                rest = rest[_BLOCK:]
-        yield slice(first, first + len(rest) // HOP), rest[: len(rest) // HOP * HOP]
+            count = len(block) // HOP  # only the last block ends inside a frame
+            yield slice(first, first := first + count), block[: count * HOP]
 
     def file_times(self, starts: np.ndarray, ends: np.ndarray) -> list[tuple[float, float]]:
         """Seconds in the original file for runs of frames."""
@@ -115,11 +111,9 @@ def hear(sound: AnalysedSound, labeller: bytes) -> Speech:
     facts = sound.facts
     if sound.recording.labels is None:
         return Speech(sound, label(sound.spectrogram, labeller), None, facts.cautions)
-    from idiovox.phones.labelled import read_phones
+    from idiovox.phones.labelled import selected_phones
 
-    phones, cautions = read_phones(sound.recording, duration_s=facts.duration_s, rate_hz=facts.rate_hz)
-    joined_s = sound.timeline.from_file([(phone.start, phone.end) for phone in phones]).reshape(-1, 2)
-    selected = tuple(phone for phone, (start, end) in zip(phones, joined_s, strict=True) if end > start)
+    selected, cautions = selected_phones(sound.recording, facts, sound.timeline)
     given = frame_units(sound, [(phone.start, phone.end, phone.ipa) for phone in selected])
     return Speech(sound, label(sound.spectrogram, labeller, given), selected, (*facts.cautions, *cautions))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from idiovox.gallery.enrolling import Enrolment
 from idiovox.gallery.identifying import SUPPORTED, Candidate, Identification
 from idiovox.gallery.speakers import EnrolledSpeaker
+from idiovox.names import listed
 from idiovox.report.comparison_tables import quality_table, ratio_text, signed
 from idiovox.report.table import MISSING, Table, number
 
@@ -23,7 +24,7 @@ def speaker_table(speakers: Sequence[EnrolledSpeaker]) -> Table:
     rows = []
     for one in speakers:
         names = list(dict.fromkeys(origin.name for origin in one.recordings))
-        sources = ", ".join(names[:_SHOWN_SOURCES]) + ", …" * (len(names) > _SHOWN_SOURCES)
+        sources = listed(names, _SHOWN_SOURCES)
         rows.append((one.speaker, sources, number(len(one.recordings)), number(one.speech_s, 1)))
     return Table(
         f"Speakers: {len(rows):,}", ("Speaker", "From", "Recordings", "Speech s"), tuple(rows), labels=2

@@ -83,8 +83,8 @@ def _contents(result: Any) -> tuple[str, str, list[Table], list[Any]]:
     from idiovox.report.study_files import study_tables
     from idiovox.report.validation_figures import VALIDATION_FIGURES
     from idiovox.report.validation_tables import validation_heading, validation_tables
-    from idiovox.studies.languages import LanguageStudy
-    from idiovox.studies.phonemes import PhonemeStudy
+    from idiovox.studies.language_results import LanguageStudy
+    from idiovox.studies.phoneme_results import PhonemeStudy
     from idiovox.studies.validation import Validation
 
     if isinstance(result, LanguageStudy):
@@ -92,11 +92,12 @@ def _contents(result: Any) -> tuple[str, str, list[Table], list[Any]]:
     if isinstance(result, PhonemeStudy):
         return "Study of phonemes", *study_tables(result), list(PHONEME_FIGURES.values())
     if isinstance(result, Validation):
-        square = ("det", "calibration")
-        plots = [
-            (plot, (3.8, 3.6) if name in square else (8, 2.9)) for name, plot in VALIDATION_FIGURES.items()
-        ]
-        return "Validation", validation_heading(result), validation_tables(result), plots
+        return (
+            "Validation",
+            validation_heading(result),
+            validation_tables(result),
+            [*VALIDATION_FIGURES.values()],
+        )
     raise TypeError(f"A {type(result).__name__} has no report. Give a Comparison, a Validation or a study.")
 
 

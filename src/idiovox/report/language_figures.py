@@ -7,8 +7,19 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.typing import LineStyleType
 
-from idiovox.report.style import BLUE, GREY, INK, PALETTE, VERMILION, legend, plain, styled
-from idiovox.studies.languages import LanguageStudy
+from idiovox.report.style import (
+    BLUE,
+    GREY,
+    INK,
+    PALETTE,
+    VERMILION,
+    Figures,
+    legend,
+    legend_above,
+    plain,
+    styled,
+)
+from idiovox.studies.language_results import LanguageStudy
 
 _DASHES: dict[str, LineStyleType] = {"sddd": "-", "r": (0, (3, 1.5))}
 _LEGEND_ENTRIES = 14  # more would hide the curves
@@ -51,7 +62,7 @@ def plot_distributions(study: LanguageStudy, *, index: str = "sddd", ax: Axes | 
         ylim=(len(conditions) - 0.5, -0.5), xlabel={"sddd": "SDDD (dB)", "r": "R"}.get(index, "Distance (dB)")
     )
     ax.grid(False, axis="y")
-    legend(ax, loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+    legend_above(ax)
     return ax
 
 
@@ -71,7 +82,7 @@ def plot_bands(study: LanguageStudy, *, ax: Axes | None = None) -> Axes:
             )
     ax.set(xlim=(0, edges_hz[-1]), xlabel="Frequency (Hz)", ylabel="Part of SDDD² (dB²)")
     ax.set_ylim(bottom=0)
-    legend(ax, loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+    legend_above(ax)
     return ax
 
 
@@ -93,10 +104,9 @@ def plot_mean_spectra(study: LanguageStudy, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-LANGUAGE_FIGURES = {
+LANGUAGE_FIGURES: Figures = {
     "roc": (plot_roc, (4.2, 4.2)),
     "distributions": (plot_distributions, (5.2, 3.6)),
     "bands": (plot_bands, (6.4, 3.2)),
     "spectra": (plot_mean_spectra, (6.4, 3.2)),
 }
-"""Under each file name: the function, whose docstring serves as a caption, and a size in inches."""

@@ -2,7 +2,7 @@
 
 from idiovox.report.table import Table, number, span
 from idiovox.studies.conditions import Condition
-from idiovox.studies.languages import LanguageStudy
+from idiovox.studies.language_results import LanguageStudy
 
 INDEX_NAMES = {"sddd": "SDDD", "r": "R", "euclidean": "Euclidean"}
 

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from idiovox.report.phoneme_tables import SUMMARY_GROUPS, choices, described, headline_accumulations
-from idiovox.report.style import GREY, PALETTE, legend, styled
-from idiovox.studies.phonemes import RUN_LENGTHS, PhonemeStudy
+from idiovox.report.style import GREY, PALETTE, Figures, legend_above, styled
+from idiovox.studies.phoneme_results import RUN_LENGTHS, PhonemeStudy
 
 _MARKERS = "os^D"
 _PHONES_DRAWN = 30
@@ -50,7 +50,7 @@ def plot_phones(study: PhonemeStudy, *, ax: Axes | None = None) -> Axes:
     counts.spines["bottom"].set_visible(False)
     ax.set(ylim=(0, 100), xlim=(-0.6, len(phones) - 0.4), ylabel="Identified from one token (%)")
     ax.grid(False, axis="x")
-    legend(ax, loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+    legend_above(ax)
     return ax
 
 
@@ -73,7 +73,7 @@ def plot_accumulation(study: PhonemeStudy, *, ax: Axes | None = None) -> Axes:
     )
     ax.set_xticks(RUN_LENGTHS, map(str, RUN_LENGTHS))
     ax.minorticks_off()
-    legend(ax, loc="lower left", bbox_to_anchor=(0, 1), ncols=5)
+    legend_above(ax)
     return ax
 
 
@@ -93,14 +93,13 @@ def _bars(study: PhonemeStudy, field: str, method: str, ax: Axes) -> Axes:
     ax.set_xticks(range(len(groups)), groups)
     ax.set_ylabel(rf"$\sigma_m$ (dB; {method})")
     ax.grid(False, axis="x")
-    legend(ax, loc="lower left", bbox_to_anchor=(0, 1), ncols=len(series))
+    legend_above(ax)
     return ax
 
 
-PHONEME_FIGURES = {
+PHONEME_FIGURES: Figures = {
     "representations": (plot_representations, (6.4, 3.2)),
     "contexts": (plot_contexts, (6.4, 3.2)),
     "phones": (plot_phones, (7.0, 3.4)),
     "accumulation": (plot_accumulation, (5.2, 3.4)),
 }
-"""Under each file name: the function, whose docstring serves as a caption, and a size in inches."""

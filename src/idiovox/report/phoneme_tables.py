@@ -3,7 +3,7 @@
 from idiovox.phones.inventory import CLASSES
 from idiovox.report.table import MISSING, Table, number
 from idiovox.stats.identification import PATIENCE
-from idiovox.studies.phonemes import RUN_LENGTHS, TOTAL, Accumulation, PhonemeStudy, Row
+from idiovox.studies.phoneme_results import RUN_LENGTHS, TOTAL, Accumulation, PhonemeStudy, Row
 
 SUMMARY_GROUPS = (*CLASSES, TOTAL)
 

@@ -1,6 +1,5 @@
 """A finished study as JSON, as tables, or as a folder of JSON, tidy CSV and figures."""
 
-import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from idiovox.errors import InputError
-from idiovox.io.atomic import replacing
 from idiovox.io.tables import write_csv
 from idiovox.recording import StrPath
+from idiovox.report.as_json import write_json
 from idiovox.report.language_tables import language_heading, language_tables
 from idiovox.report.phoneme_tables import phoneme_heading, phoneme_tables
 from idiovox.report.table import Table
 from idiovox.stats.pairs import INDICES, pair_blocks
-from idiovox.studies.languages import LanguageStudy, Spectra
-from idiovox.studies.phonemes import Method, PhonemeStudy
+from idiovox.studies.language_results import LanguageStudy, Spectra
+from idiovox.studies.phoneme_results import Method, PhonemeStudy
 
 Study = LanguageStudy | PhonemeStudy
 FIGURE_FORMATS = ("svg", "pdf", "png")
@@ -25,10 +24,6 @@ _PAIR_HEADER = (
     "recording_a recording_b speaker_a speaker_b language_a language_b same_speaker sddd_db r euclidean_db"
 )
 _TEST_HEADER = "token speaker phone class intra_db nearest_inter_db mean_inter_db rivals identified"
-
-
-def study_json(study: Study) -> str:
-    return json.dumps(study.to_dict(), ensure_ascii=False, allow_nan=False, indent=1)
 
 
 def study_tables(study: Study) -> tuple[str, list[Table]]:
@@ -45,20 +40,16 @@ def write_study(study: Study, folder: StrPath, *, figure_format: str = "svg", tr
     """
     from idiovox.report.language_figures import LANGUAGE_FIGURES
     from idiovox.report.phoneme_figures import PHONEME_FIGURES
-    from idiovox.report.style import new_figure, save_figure
+    from idiovox.report.style import write_figures
 
     if figure_format not in FIGURE_FORMATS:
         raise InputError(
             f"There is no figure format '{figure_format}'. Choose from {', '.join(FIGURE_FORMATS)}."
         )
     folder, summary = Path(folder), study.to_dict()
-    with replacing(folder / "study.json") as temporary:
-        temporary.write_text(study_json(study) + "\n", encoding="utf-8")
-    figures: Mapping[str, Any] = LANGUAGE_FIGURES if isinstance(study, LanguageStudy) else PHONEME_FIGURES
-    for name, (plot, size_in) in figures.items():
-        figure = new_figure(size_in)
-        plot(study, ax=figure.add_subplot())
-        save_figure(figure, folder / f"{name}.{figure_format}")
+    write_json(summary, folder / "study.json")
+    figures = LANGUAGE_FIGURES if isinstance(study, LanguageStudy) else PHONEME_FIGURES
+    write_figures(study, figures, folder, figure_format)
     if isinstance(study, LanguageStudy):
         data = study.spectra
         _write_records(folder / "conditions.csv", summary["conditions"] + summary["classical"])

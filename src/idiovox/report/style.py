@@ -24,6 +24,9 @@ FONT = "DejaVu Sans"  # comes with Matplotlib and covers the IPA
 FONT_PT = 9
 SIZE_IN = (6.4, 3.6)
 
+Figures = dict[str, tuple[Callable[..., Axes], tuple[float, float]]]
+"""Under each file name: the function, whose docstring serves as a caption, and a size in inches."""
+
 _SAVING = threading.Lock()  # Matplotlib reads the options below from its global settings alone
 _SAVE_OPTIONS: dict[Any, Any] = {"pdf.fonttype": 42, "svg.fonttype": "path", "svg.hashsalt": "idiovox"}
 _NO_DATE: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
@@ -56,7 +59,7 @@ def legend(ax: Axes, *entries: Any, **options: Any) -> None:
 
 def legend_above(ax: Axes, **options: Any) -> None:
     """A legend in one row over the axes, where it hides nothing."""
-    legend(ax, loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0.2, **options)
+    legend(ax, loc="lower left", bbox_to_anchor=(0, 1), ncols=5, borderaxespad=0.2, **options)
 
 
 def note(ax: Axes, x: float, y: float, text: str, **options: Any) -> None:
@@ -79,10 +82,12 @@ def figure_bytes(figure: Figure, kind: str = "svg") -> bytes:
     return stream.getvalue()
 
 
-def save_figure(figure: Figure, path: Path) -> None:
-    """Write the figure in the format of the path's suffix."""
-    with replacing(path) as temporary:
-        temporary.write_bytes(figure_bytes(figure, path.suffix[1:].lower()))
+def write_figures(result: object, figures: Figures, folder: Path, kind: str) -> None:
+    for name, (plot, size_in) in figures.items():
+        figure = new_figure(size_in)
+        plot(result, ax=figure.add_subplot())
+        with replacing(folder / f"{name}.{kind}") as temporary:
+            temporary.write_bytes(figure_bytes(figure, kind))
 
 
 def figure_uri(result: object, plots: Sequence[Callable[..., object]], size_in: tuple[float, float]) -> str:

@@ -1,12 +1,10 @@
 """The figures of a validation. Each draws on ``ax``, or on new axes, and returns them."""
 
-from collections.abc import Callable
-
 import numpy as np
 from matplotlib.axes import Axes
 from scipy.special import ndtri
 
-from idiovox.report.style import BLUE, DASHED, DIFFERENT, GREY, SAME, legend_above, styled
+from idiovox.report.style import BLUE, DASHED, DIFFERENT, GREY, SAME, Figures, legend_above, styled
 from idiovox.report.tippett import draw_tippett
 from idiovox.stats.calibration import isotonic_log10_lrs
 from idiovox.stats.roc import roc_curve
@@ -76,9 +74,9 @@ def plot_speakers(validation: Validation, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-VALIDATION_FIGURES: dict[str, Callable[..., Axes]] = {
-    "tippett": plot_tippett,
-    "det": plot_det,
-    "calibration": plot_calibration,
-    "speakers": plot_speakers,
+VALIDATION_FIGURES: Figures = {
+    "tippett": (plot_tippett, (8, 2.9)),
+    "det": (plot_det, (3.8, 3.6)),
+    "calibration": (plot_calibration, (3.8, 3.6)),
+    "speakers": (plot_speakers, (8, 2.9)),
 }

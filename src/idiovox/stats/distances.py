@@ -125,13 +125,3 @@ class SpectrumSet:
             excess = np.maximum(gaps - self._tolerance_db, 0)
             total += weight * np.einsum("ij,ij->i", excess, excess) / channels
         return total
-
-
-def spectral_distance(
-    test: np.ndarray, reference: np.ndarray, centres_hz: np.ndarray, recipe: Recipe = RECIPES["level"]
-) -> np.ndarray:
-    """The distance in dB between spectra (..., channels) that broadcast, on channels at ``centres_hz``."""
-    pairs = np.stack(np.broadcast_arrays(test, reference))
-    spectra = pairs.reshape(-1, pairs.shape[-1])
-    tokens = SpectrumSet(spectra, np.asarray(centres_hz), [recipe], np.zeros(len(spectra), int))
-    return tokens.between(*np.arange(len(spectra)).reshape(2, -1)).reshape(pairs.shape[1:-1])

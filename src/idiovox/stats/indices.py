@@ -39,12 +39,6 @@ def correlation(a: ArrayLike, b: ArrayLike, *, lines: Lines = ALL_LINES) -> np.n
     return np.clip(r, -1, 1)
 
 
-def euclidean(a: ArrayLike, b: ArrayLike, *, lines: Lines = ALL_LINES) -> np.ndarray:
-    """The Euclidean distance over √k, in dB. Unlike SDDD and R, it changes with gain."""
-    first, second, kept = _shared(a, b, lines)
-    return np.sqrt(np.square(first - second).mean(axis=-1, where=kept))
-
-
 def band_shares(a: ArrayLike, b: ArrayLike, starts: ArrayLike, *, lines: Lines = ALL_LINES) -> np.ndarray:
     """Each band's part of SDDD², in dB², shape (..., bands).
 

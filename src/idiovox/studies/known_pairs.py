@@ -2,14 +2,13 @@
 
 import functools
 import itertools
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from idiovox.errors import InputError
-from idiovox.recording import Entry
+from idiovox.recording import Entry, by_speaker
 from idiovox.system.cache import recording_key
 from idiovox.system.calibrating import recipe_for
 from idiovox.system.fitting import fit_system
@@ -40,12 +39,10 @@ def _profile(system: System, entry: Entry) -> Profile:
 
 def _spread(entries: Sequence[Entry]) -> list[Entry]:
     """Recordings from across each speaker's list, within the limits."""
-    speakers = defaultdict(list)
-    for entry in entries:
-        speakers[entry.speaker].append(entry)
+    speakers = by_speaker(entries)
     most = int(np.clip(MOST_RECORDINGS // len(speakers), 4, MOST_OF_A_SPEAKER))
     kept = [
-        own[place * len(own) // min(most, len(own))]
+        entries[own[place * len(own) // min(most, len(own))]]
         for own in speakers.values()
         for place in range(min(most, len(own)))
     ]
@@ -103,7 +100,7 @@ def scored_by(system: System, known: KnownPairs, chosen: np.ndarray) -> np.ndarr
     )
     table = np.stack([prepare(known.samples[row].profile, system) for row in rows])
     first, second = places.reshape(2, -1)
-    return log10_lrs(table, first, table, second, system)
+    return log10_lrs(table, first, table, second, system).bounded
 
 
 def cross_validated(base: System, known: KnownPairs, *, run: Run | None) -> np.ndarray:

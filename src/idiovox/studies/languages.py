@@ -5,25 +5,24 @@ Another column can take the language's place (style, channel, year); the results
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from idiovox.display import Displayed
 from idiovox.dsp.ltas import LINES_HZ, band_lines
 from idiovox.errors import InputError
 from idiovox.io.corpus import CorpusLike, as_corpus
+from idiovox.names import listed, numbered
 from idiovox.recording import Entry
 from idiovox.stats.bootstrap import MIN_SPEAKERS
-from idiovox.stats.roc import relative_power
-from idiovox.studies.bands import Band, measure_bands
+from idiovox.studies.bands import measure_bands
 from idiovox.studies.conditions import Condition, Lead, measure_condition
+from idiovox.studies.language_results import LanguageStudy, Spectra
 from idiovox.studies.long_term import measure_long_term
-from idiovox.studies.measuring import entry_name, listed, measured, need_two_speakers, numbered, shared_top_hz
+from idiovox.studies.measuring import entry_name, measured, need_two_speakers, shared_top_hz
 from idiovox.system.parallel import Run
 
 MAX_RECORDINGS = 30_000
@@ -31,76 +30,6 @@ MAX_LANGUAGES = 200
 
 _MIN_LINES = 8
 _NO_LANGUAGE = "all"
-
-
-@dataclass(frozen=True, eq=False)
-class Spectra:
-    """The recordings of a study, in the corpus's order; ``levels_db`` has shape (recordings, lines)."""
-
-    names: tuple[str, ...]
-    speakers: tuple[str, ...]
-    languages: tuple[str, ...]
-    lines_hz: np.ndarray
-    levels_db: np.ndarray
-
-
-@dataclass(frozen=True)
-class RelativePower:
-    """The ROC area across two languages over the mean of the areas within each."""
-
-    languages: tuple[str, str]
-    index: str
-    ratio: float
-
-
-@dataclass(frozen=True)
-class LanguageStudy(Displayed):
-    """The paper's results. ``conditions`` holds SDDD and R, and ``classical`` the Euclidean distance."""
-
-    conditions: tuple[Condition, ...]
-    classical: tuple[Condition, ...]
-    sddd_leads: tuple[Lead, ...]
-    bands: tuple[Band, ...]
-    spectra: Spectra = field(repr=False, compare=False)
-    cautions: tuple[str, ...]
-    by: str = "language"
-    speech_only: bool = False
-    pitch_corrected: bool = False
-
-    @property
-    def band_hz(self) -> tuple[float, float]:
-        return float(self.spectra.lines_hz[0]), float(self.spectra.lines_hz[-1])
-
-    @property
-    def ranking(self) -> tuple[Condition, ...]:
-        """SDDD's and R's conditions by falling ROC area."""
-        return tuple(sorted(self.conditions, key=lambda condition: -condition.auc))
-
-    @property
-    def relative_powers(self) -> tuple[RelativePower, ...]:
-        areas = {(*c.languages, c.index): c.auc for c in self.conditions + self.classical}
-        return tuple(
-            RelativePower((a, b), index, relative_power(area, [areas[a, a, index], areas[b, b, index]]))
-            for (a, b, index), area in areas.items()
-            if a != b and areas.get((a, a, index)) and areas.get((b, b, index))
-        )
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "by": self.by,
-            "recordings": len(self.spectra.names),
-            "speakers": len(set(self.spectra.speakers)),
-            "band_hz": self.band_hz,
-            "speech_only": self.speech_only,
-            "pitch_corrected": self.pitch_corrected,
-            "conditions": [condition.to_dict() for condition in self.conditions],
-            "classical": [condition.to_dict() for condition in self.classical],
-            "ranking": [{"languages": c.languages, "index": c.index, "auc": c.auc} for c in self.ranking],
-            "relative_power": [asdict(power) for power in self.relative_powers],
-            "sddd_lead": [asdict(lead) for lead in self.sddd_leads],
-            "bands": [asdict(band) for band in self.bands],
-            "cautions": self.cautions,
-        }
 
 
 def study_languages(
@@ -200,8 +129,8 @@ def _lines(band_hz: tuple[float, float]) -> slice:
 
 def _labels(entries: list[Entry], by: str, cautions: list[str]) -> dict[Entry, str]:
     """Each entry's value in the column, as it was first spelt; entries without one are left out."""
-    cells = {e: {**e.columns, "language": e.language, "session": e.session}.get(by) or "" for e in entries}
-    if not any(cell.strip() for cell in cells.values()):
+    cells = {entry: entry.cell(by).strip() for entry in entries}
+    if not any(cells.values()):
         if by == "language":
             return dict.fromkeys(entries, _NO_LANGUAGE)
         columns = sorted(
@@ -211,10 +140,10 @@ def _labels(entries: list[Entry], by: str, cautions: list[str]) -> dict[Entry, s
             f"The corpus has no column '{by}' with values. Add one to its manifest"
             + (f", or choose from: {', '.join(columns)}." if columns else ".")
         )
-    if blank := [str(entry.recording) for entry, cell in cells.items() if not cell.strip()]:
+    if blank := [str(entry.recording) for entry, cell in cells.items() if not cell]:
         cautions.append(f"Left out for having no {by}: {listed(blank)}.")
     spellings: dict[str, str] = {}
-    return {e: spellings.setdefault(cell.casefold(), cell) for e in cells if (cell := cells[e].strip())}
+    return {e: spellings.setdefault(cell.casefold(), cell) for e, cell in cells.items() if cell}
 
 
 def _check_design(speakers: Sequence[str], languages: Sequence[str], by: str) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from idiovox.names import numbered
 from idiovox.stats.distances import SpectrumSet
-from idiovox.studies.measuring import numbered
 from idiovox.studies.tokens import Token
 
 CONTEXTS = ("triplet", "past", "next", "none")

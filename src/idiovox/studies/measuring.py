@@ -11,11 +11,11 @@ from idiovox.dsp.features import RATE_HZ, level_db, live_frames, log_mel_of
 from idiovox.dsp.quality import bandwidth_hz
 from idiovox.errors import InputError
 from idiovox.io.audio import AudioReader
+from idiovox.names import listed, naming
 from idiovox.recording import Entry
 from idiovox.system.cache import recording_key
 from idiovox.system.parallel import Run, map_recordings
 
-_LISTED = 5
 _NARROW_HZ = 4300
 _BANDWIDTH_FRAMES = 200  # less speech may simply lack high sounds
 _PASSBAND = 0.45  # of the sample rate; resampling filters fall off above it
@@ -53,8 +53,7 @@ def measured(
     )
     for entry, result in zip(entries, results, strict=True):
         if isinstance(result, InputError):
-            name = str(entry.recording)
-            failures.append(str(result) if name in str(result) else f"{name}: {result}")
+            failures.append(naming(entry.recording, result))
             continue
         for caution in result.cautions:
             doubts.setdefault(caution, []).append(entry_name(entry))
@@ -106,21 +105,9 @@ def entry_name(entry: Entry) -> str:
     return (entry.columns.get("path") or str(recording)) + (f" ({listed(parts)})" if parts else "")
 
 
-def numbered(labels: Iterable[str]) -> tuple[tuple[str, ...], np.ndarray]:
-    """The distinct labels in order of first appearance, and each label's place among them."""
-    places: dict[str, int] = {}
-    numbers = np.array([places.setdefault(label, len(places)) for label in labels], int)
-    return tuple(places), numbers
-
-
 def need_two_speakers(speakers: Iterable[str]) -> None:
     if len(names := set(speakers)) < 2:
         found = f"only one speaker, {names.pop()}" if names else "no speaker"
         raise InputError(
             f"The corpus has {found}. A study compares speakers: add recordings of a second one."
         )
-
-
-def listed(names: Sequence[str]) -> str:
-    """The first few names, and how many more there are."""
-    return ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED} more" if len(names) > _LISTED else "")

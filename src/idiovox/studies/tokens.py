@@ -10,15 +10,9 @@ from idiovox.dsp.token_spectra import FRAME, RATE_HZ, channels, frame_spectra, t
 from idiovox.errors import InputError
 from idiovox.intervals import Phone
 from idiovox.io.audio import AudioReader
+from idiovox.names import numbered
 from idiovox.recording import Entry
-from idiovox.studies.measuring import (
-    entry_name,
-    measured,
-    need_two_speakers,
-    numbered,
-    shared_top_hz,
-    with_bandwidth,
-)
+from idiovox.studies.measuring import entry_name, measured, need_two_speakers, shared_top_hz, with_bandwidth
 from idiovox.system.parallel import Run
 
 PAUSE = "#"

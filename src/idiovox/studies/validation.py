@@ -10,6 +10,7 @@ import numpy as np
 from idiovox.display import Displayed
 from idiovox.errors import InputError
 from idiovox.io.corpus import CorpusLike, as_corpus
+from idiovox.names import listed
 from idiovox.recording import Entry
 from idiovox.stats.bootstrap import bootstrap, interval
 from idiovox.stats.performance import Performance, performance
@@ -21,7 +22,6 @@ from idiovox.system.parallel import Run
 from idiovox.system.provenance import provenance, speakers_met
 
 _FIGURES = tuple(field.name for field in dataclasses.fields(Performance))[2:]
-_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _unmet(entries: list[Entry], system: System) -> tuple[list[Entry], list[str]
     kept = [entry for entry in entries if entry.speaker not in met]
     finding = (
         f"The system was fitted on {len(met):,} of the corpus's speakers or on their recordings "
-        f"({', '.join(sorted(met)[:_NAMED])}{', ...' * (len(met) > _NAMED)})"
+        f"({listed(sorted(met))})"
     )
     if len({entry.speaker for entry in kept}) < 2:
         raise InputError(

@@ -8,7 +8,7 @@ import numpy as np
 
 from idiovox.dsp.features import FRAME_S
 from idiovox.errors import InputError
-from idiovox.intervals import Interval, Phone, Tier
+from idiovox.intervals import Interval, Phone, Tier, phone_tier
 from idiovox.phones.alignment import forced_paths
 from idiovox.phones.boundaries import sharpened
 from idiovox.phones.inventory import NO_UNIT, UNITS, phone_class
@@ -41,7 +41,7 @@ class Alignment:
     @property
     def tiers(self) -> tuple[Tier, ...]:
         """``words``, if there are any, and ``phones``: what `write_textgrid` takes."""
-        phones = Tier("phones", tuple(Interval(phone.start, phone.end, phone.ipa) for phone in self.phones))
+        phones = phone_tier(self.phones)
         return (Tier("words", self.words), phones) if self.words else (phones,)
 
 
@@ -75,7 +75,7 @@ def align_sound(sound: AnalysedSound, words: Sequence[Word] | None = None, langu
     """`align` for audio that is already decoded."""
     facts = sound.facts
     if words is None:
-        phones, _ = _phones(sound, heard_units(_chances(sound)), UNITS)
+        phones = sharpened_phones(sound, heard_units(_chances(sound)))
         silent = [f"{sound.recording}: no speech was found."] * (not phones)
         return Alignment(phones, (), facts.duration_s, (*facts.cautions, *silent))
 
@@ -104,6 +104,11 @@ def align_sound(sound: AnalysedSound, words: Sequence[Word] | None = None, langu
         spelt.append(Interval(own[0].start, own[-1].end, words[index].spelling))
     cautions = (*facts.cautions, *places.cautions(doubts), *[f"{hint} Check the language."] * bool(other))
     return Alignment(phones, tuple(spelt), facts.duration_s, cautions)
+
+
+def sharpened_phones(sound: AnalysedSound, units: np.ndarray) -> tuple[Phone, ...]:
+    """The labeller's units as phones, with their boundaries on the changes in the spectrum."""
+    return _phones(sound, units, UNITS)[0]
 
 
 def _chances(sound: AnalysedSound) -> Iterator[np.ndarray]:

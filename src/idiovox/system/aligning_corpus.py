@@ -1,7 +1,6 @@
 """`align` for every recording of a corpus."""
 
 import os
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from pathlib import Path
 from idiovox.errors import InputError
 from idiovox.io.corpus import CorpusLike, as_corpus
 from idiovox.io.labels import write_textgrid
+from idiovox.names import folded, naming
 from idiovox.recording import Entry, StrPath
 from idiovox.system.aligning import Alignment, align
 from idiovox.system.parallel import Run, map_recordings
@@ -44,9 +44,7 @@ def align_corpus(
     done = [AlignedFile(entry, path, kept=True) for entry, path in zip(entries, paths, strict=True)]
     for row, found in zip(new, map_recordings(_align, wanted, run=run, label="Aligning"), strict=True):
         if isinstance(found, InputError):
-            name = str(entries[row].recording)
-            error = str(found) if name in str(found) else f"{name}: {found}"
-            done[row] = replace(done[row], kept=False, error=error)
+            done[row] = replace(done[row], kept=False, error=naming(entries[row].recording, found))
         elif not os.path.lexists(paths[row]):
             write_textgrid(paths[row], found.tiers, found.duration_s)
             done[row] = replace(done[row], kept=False, cautions=found.cautions)
@@ -64,16 +62,11 @@ def _names(entries: Sequence[Entry]) -> list[Path]:
     folders = zip(*(own[1:-1] for own in parts), strict=False)  # without the drive
     shared = 1 + sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, folders))
     stems = [Path(*own[shared:]) for own in parts]
-    counts = Counter(map(_folded, stems))
+    counts = Counter(folded(str(stem)) for stem in stems)
     names = []
     for row, stem in enumerate(stems, 1):
-        if counts[_folded(stem)] > 1:
-            while _folded(stem) in counts:
+        if counts[folded(str(stem))] > 1:
+            while folded(str(stem)) in counts:
                 stem = Path(f"{stem}-{row}")
         names.append(Path(f"{stem}.TextGrid"))
     return names
-
-
-def _folded(path: Path) -> str:
-    """As a file system that ignores case and Unicode form sees it."""
-    return unicodedata.normalize("NFC", str(path)).casefold()

@@ -86,7 +86,7 @@ class Scorer:
         if not len(pairs := np.flatnonzero(usable)):
             return figures, errors
         sides = (self._records, first[pairs], self._records, second[pairs])
-        figures[pairs, 0] = log10_lrs(*sides, self._system)
+        figures[pairs, 0] = log10_lrs(*sides, self._system).bounded
         for _, chosen, (a, rows_a, b, rows_b) in by_pairing(*sides, self._system):
             figures[pairs[chosen], 1:] = np.column_stack(
                 LtasCue().indices(a["ltas"], rows_a, b["ltas"], rows_b)

@@ -17,8 +17,8 @@ from idiovox.system.file import SystemLike, load_system
 from idiovox.system.fitting import LEAST_SPEAKERS, fit_system
 from idiovox.system.model import Provenance, System
 from idiovox.system.neural_model import fetch_default_model, read_model
+from idiovox.system.obstacles import LEAST_SPEECH_S
 from idiovox.system.parallel import Run
-from idiovox.system.profiling import LEAST_SPEECH_S
 from idiovox.system.provenance import joined, provenance, speakers_met
 from idiovox.system.samples import Recipe, make_samples
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,34 +9,25 @@ from typing import Any
 import numpy as np
 
 from idiovox.cues import CUES
-from idiovox.cues.base import PAIRINGS, Description
+from idiovox.cues.base import Description
 from idiovox.cues.ltas import LtasComparison, LtasCue
 from idiovox.display import Displayed
 from idiovox.errors import InputError
-from idiovox.phones.inventory import UNITS
 from idiovox.recording import Recording, RecordingLike, as_recording
 from idiovox.system import verbal
+from idiovox.system.explaining import Contribution, explain, pairing_of, phone_totals
 from idiovox.system.file import SystemLike, load_system
 from idiovox.system.inspecting import Inspection, inspection_of
 from idiovox.system.model import Pairing, Profile, System
 from idiovox.system.profiling import heard, measured, pool, refuse_mixture
 from idiovox.system.provenance import short
-from idiovox.system.scoring import CHANNEL_CUES, conditions, records, shared_audio, uncovered
+from idiovox.system.scoring import shared_audio
 
 SideLike = RecordingLike | Sequence[RecordingLike]
 
 _SHORT_S = 10
 _UNCLEAR = 0.55
 _SIDE_OPTIONS = re.compile(r"--(channel|speaker|turns|labels|tier|alphabet)\b")
-
-
-@dataclass(frozen=True)
-class Contribution:
-    """One term of the log10 LR. ``part`` is a phone in IPA, a band or a figure's name."""
-
-    cue: str
-    part: str
-    log10_lr: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,49 +105,6 @@ class Comparison(Displayed):
 
     def __repr__(self) -> str:
         return f"Comparison(log10_lr={self.log10_lr:.2f}: {self.sentence})"
-
-
-def phone_totals(contributions: Sequence[Contribution]) -> dict[str, float]:
-    """Each phone's log10 LR over all cues, from most for to most against the same speaker."""
-    totals: dict[str, float] = defaultdict(float)
-    for term in contributions:
-        if term.part in UNITS:
-            totals[term.part] += term.log10_lr
-    return dict(sorted(totals.items(), key=lambda item: -item[1]))
-
-
-def pairing_of(a: Profile, b: Profile, system: System) -> tuple[str, Pairing]:
-    name = PAIRINGS[a.narrow + b.narrow]
-    if name not in system.pairings:
-        raise InputError(uncovered(system))
-    return name, system.pairings[name]
-
-
-def _conditions(a: Profile, b: Profile, pairing: Pairing) -> np.ndarray:
-    first, (one, other) = (
-        np.zeros(1, int),
-        (records([side], {cue: pairing.models[cue] for cue in CHANNEL_CUES}) for side in (a, b)),
-    )
-    return conditions(one, first, other, first, pairing.longest_s)[0]
-
-
-def explain(a: Profile, b: Profile, system: System) -> tuple[float, tuple[Contribution, ...]]:
-    """The offset and the terms of two profiles' unbounded log10 LR.
-
-    A part counts for the same speaker only where it is more alike than its share of the cue's break-even score.
-    """
-    _, pairing = pairing_of(a, b, system)
-    gain, offset = pairing.fusion.gain_and_offset(_conditions(a, b, pairing))
-    contributions = []
-    for cue, weight, centre in zip(system.cues, pairing.fusion.weights, pairing.fusion.centres, strict=True):
-        sides = (a.measurements[cue], b.measurements[cue])
-        terms, shares = CUES[cue].explain(sides, pairing.models[cue], (a.narrow, b.narrow))
-        offset -= gain * weight * centre * (not shares.any())
-        values = gain * weight * (terms - shares * centre)
-        contributions += [
-            Contribution(cue, part, float(x)) for part, x in zip(CUES[cue].parts, values, strict=True) if x
-        ]
-    return float(offset), tuple(contributions)
 
 
 def side_recordings(side: SideLike) -> list[Recording]:

@@ -9,10 +9,11 @@ from idiovox.dsp.quality import WIDEBAND_HZ
 from idiovox.intervals import Interval, Phone, Tier
 from idiovox.io.audio import AudioFacts, sha256
 from idiovox.recording import Recording, RecordingLike
-from idiovox.system.aligning import align_sound
+from idiovox.system.aligning import sharpened_phones
 from idiovox.system.file import SystemLike, load_system
 from idiovox.system.model import System
-from idiovox.system.profiling import heard, obstacle, voices
+from idiovox.system.obstacles import obstacle
+from idiovox.system.profiling import heard, voices
 
 _NOISY_DB = 15
 _CLIPPED_PCT = 0.1
@@ -113,4 +114,4 @@ def inspect(audio: RecordingLike, *, system: SystemLike = None) -> Inspection:
     found = inspection_of(source, system)
     if found.recording.labels is not None or not found.phones:
         return found
-    return replace(found, phones=align_sound(source.speech.sound).phones)  # with finer boundaries
+    return replace(found, phones=sharpened_phones(source.speech.sound, source.speech.labelling.units))

@@ -7,8 +7,9 @@ import numpy as np
 
 from idiovox.cues import CUES
 from idiovox.cues.base import PAIRINGS, Model, Population, stacked
+from idiovox.names import numbered
 from idiovox.stats.fusion import ScoredPairs
-from idiovox.system.samples import Pairs, Sample, codes
+from idiovox.system.samples import Pairs, Sample
 from idiovox.system.scoring import CONDITIONS, conditions, cue_scores, records
 
 _FOLDS = 4
@@ -24,7 +25,7 @@ def fit_models(
     used = [
         s for s in samples if PAIRINGS.index(pairing) - s.profile.narrow in (0, 1) and s.whole and not s.line
     ]
-    speakers, narrow = codes([s.speaker for s in used]), np.array([s.profile.narrow for s in used])
+    speakers, narrow = numbered(s.speaker for s in used)[1], np.array([s.profile.narrow for s in used])
     models = {}
     for cue in cues:
         population = Population(stacked([s.profile.measurements[cue] for s in used]), speakers, narrow)

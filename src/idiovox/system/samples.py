@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import hashlib
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,12 +13,14 @@ from idiovox.dsp.channels import Channel
 from idiovox.dsp.features import RATE_HZ
 from idiovox.errors import InputError
 from idiovox.io.packing import pack
+from idiovox.names import numbered
 from idiovox.phones.speech import hear, listen
-from idiovox.recording import Entry, Recording
+from idiovox.recording import Entry, Recording, by_speaker
 from idiovox.system.cache import recording_key
 from idiovox.system.model import Profile
+from idiovox.system.obstacles import LEAST_SPEECH_S, obstacle
 from idiovox.system.parallel import Run, map_recordings
-from idiovox.system.profiling import LEAST_SPEECH_S, measured, obstacle
+from idiovox.system.profiling import measured
 from idiovox.system.takes import takes, versions
 
 MATCHED = ("sex", "language", "corpus")
@@ -80,9 +81,6 @@ def make_samples(
     entries: Sequence[Entry], recipe: Recipe, *, paired: set[str], run: Run | None
 ) -> list[Sample]:
     """Profile takes of every speaker. Those in ``paired`` also get short excerpts."""
-    speakers = defaultdict(list)
-    for entry in entries:
-        speakers[entry.speaker].append(entry)
     recipe_key = hashlib.sha256(pack(recipe)).hexdigest()
 
     def key(job: tuple[Sequence[Entry], bool]) -> str:
@@ -90,7 +88,7 @@ def make_samples(
             [recipe_key, job[1], [(recording_key(e), e.speaker, e.session, e.columns) for e in job[0]]]
         )
 
-    jobs = [(own, speaker in paired) for speaker, own in speakers.items()]
+    jobs = [([entries[row] for row in rows], name in paired) for name, rows in by_speaker(entries).items()]
     work = functools.partial(_speaker_samples, recipe)
     samples = []
     for found in map_recordings(work, jobs, run=run, label="Profiling speakers", key=key):
@@ -110,20 +108,14 @@ class Pairs:
     weights: np.ndarray
 
 
-def codes(values: Sequence[object]) -> np.ndarray:
-    """A number for each value, equal where the values are."""
-    numbers: dict[object, int] = {}
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values], int)
-
-
 def pairs_among(samples: Sequence[Sample], rows: np.ndarray, narrow_sides: int) -> Pairs:
     """The usable pairs among ``rows`` of which ``narrow_sides`` are narrowband.
 
     One speaker's samples are paired across sessions or, where those are unknown, across files. A sample on
     a shared line is paired only on that line.
     """
-    speakers = codes([sample.speaker for sample in samples])
-    groups = codes([(sample.line, *sample.columns.values()) for sample in samples])
+    _, speakers = numbered(sample.speaker for sample in samples)
+    _, groups = numbered((sample.line, *sample.columns.values()) for sample in samples)
     narrow, lines = np.array([(sample.profile.narrow, sample.line) for sample in samples], int).T
     rng, found = np.random.default_rng(0), []
     for speaker in np.unique(speakers[rows]):

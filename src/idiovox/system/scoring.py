@@ -1,6 +1,7 @@
 """Scores pairs of profiles in bulk. Every verb's numbers come from here."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,11 @@ CONDITIONS = {
 CHANNEL_CUES = ("phones", "traits")
 _CLEAN_DB = 35
 _CLEAR = 0.75
+
+
+class Lrs(NamedTuple):
+    bounded: np.ndarray
+    unbounded: np.ndarray
 
 
 def records(profiles: Sequence[Profile], models: Mapping[str, Model]) -> np.ndarray:
@@ -102,22 +108,14 @@ def by_pairing(
             yield pairing, pairs, (a[:, other], rows_a[pairs], b[:, own], rows_b[pairs])
 
 
-def log10_lrs(
-    a: np.ndarray,
-    rows_a: np.ndarray,
-    b: np.ndarray,
-    rows_b: np.ndarray,
-    system: System,
-    *,
-    bounded: bool = True,
-) -> np.ndarray:
+def log10_lrs(a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, system: System) -> Lrs:
     """The LR of each pair of rows of two (n, 2) arrays of `prepare`; NaN where the system lacks the pairing."""
-    found = np.full(len(rows_a), np.nan)
+    found = np.full((2, len(rows_a)), np.nan)
     for pairing, pairs, sides in by_pairing(a, rows_a, b, rows_b, system):
         scores = cue_scores(*sides, {cue: pairing.models[cue] for cue in system.cues})
         lrs = pairing.fusion.log10_lrs(scores, conditions(*sides, pairing.longest_s))
-        found[pairs] = lrs.clip(*pairing.bounds) if bounded else lrs
-    return found
+        found[:, pairs] = lrs.clip(*pairing.bounds), lrs
+    return Lrs(*found)
 
 
 def shared_audio(a: Sequence[np.ndarray], b: Sequence[np.ndarray]) -> tuple[int, int] | None:

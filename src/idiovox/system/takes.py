@@ -8,8 +8,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from idiovox.dsp.channels import Channel, simulate
+from idiovox.dsp.channels import Channel
 from idiovox.dsp.features import RATE_HZ
+from idiovox.dsp.simulation import simulate
 from idiovox.io.audio import AudioReader
 from idiovox.recording import Entry
 

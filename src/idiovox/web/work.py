@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from idiovox.errors import InputError
-from idiovox.intervals import Interval, Tier
+from idiovox.intervals import Interval, Tier, phone_tier
 from idiovox.io.audio import open_sound
 from idiovox.io.labels import textgrid_text
 from idiovox.recording import Recording
@@ -90,9 +90,8 @@ class Desk:
 
 def _used(found: Inspection) -> dict[str, Any]:
     selection = Tier("selection", tuple(Interval(*span, "used") for span in found.spans))
-    phones = Tier("phones", tuple(Interval(phone.start, phone.end, phone.ipa) for phone in found.phones))
     return {
         "phones": found.to_dict()["phones"],
-        "textgrid": textgrid_text([selection, phones], found.duration_s),
+        "textgrid": textgrid_text([selection, phone_tier(found.phones)], found.duration_s),
         "textgrid_name": f"{Path(found.recording.name).stem}.TextGrid",
     }

@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from dataclasses import dataclass
 from statistics import median
 
@@ -51,10 +50,6 @@ def number(token: str) -> float:
 
 def is_pause(label: str) -> bool:
     return _PAUSE.fullmatch(label.strip()) is not None
-
-
-def folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).strip().casefold()
 
 
 def labelled(tier: Tier) -> list[Interval]:

@@ -8,8 +8,9 @@ from itertools import chain
 from idiovox.errors import InputError
 from idiovox.intervals import Interval
 from idiovox.io.labels.formats import read_labels
-from idiovox.io.labels.tiers import FileTier, check_forward, folded, holds_phones, is_pause, labelled
+from idiovox.io.labels.tiers import FileTier, check_forward, holds_phones, is_pause, labelled
 from idiovox.io.timeline import Spans, merged, overlap
+from idiovox.names import folded, listed
 from idiovox.recording import StrPath
 
 _TURN_TIER = re.compile(r"speakers?|turns?|spk|talkers?|locuteurs?|sprekers?|sprecher", re.I)
@@ -26,14 +27,14 @@ def read_turns(path: StrPath, speaker: str | None, *, audio_name: str | None = N
     if not tiers:
         raise InputError(f"{path} has no labelled intervals. Mark the speaker's turns in it.")
     names = _speakers(tiers)
-    listed = ", ".join(map(repr, names[:20])) + (" and others" if len(names) > 20 else "")
+    choices = listed([*map(repr, names)], 20)
     if speaker is None:
         if len(names) > 1:
-            raise InputError(f"{path} may hold several speakers: {listed}. Name one with --speaker.")
+            raise InputError(f"{path} may hold several speakers: {choices}. Name one with --speaker.")
         speaker = names[0]
     own, others = _by_tier(tiers, speaker) or _by_label(tiers, speaker, path) or ([], [])
     if not own:
-        raise InputError(f"{path} has no turns of {speaker!r}. Give --speaker one of: {listed}.")
+        raise InputError(f"{path} has no turns of {speaker!r}. Give --speaker one of: {choices}.")
     for tier in tiers:
         check_forward(tier, path)
     edges = [0.0, *chain(*merged((item.start, item.end) for item in others)), math.inf]
