@@ -34,8 +34,6 @@ CODECS = {
 
 def coded(sound: np.ndarray, rate_hz: int, codec: Codec, kbps: float | None) -> np.ndarray:
     """Encoded and decoded again, at the codec's own rate."""
-    from scipy.signal import correlate
-
     sound = resampled(sound, rate_hz, codec.rate_hz)
     gain = 0.5 / float(np.abs(sound).max(initial=1e-20))  # codecs depend on level
     if codec.encoder == "GSM610":  # PyAV only decodes it
@@ -59,7 +57,9 @@ def coded(sound: np.ndarray, rate_hz: int, codec: Codec, kbps: float | None) -> 
         frames = [part for frame in container.decode(audio=0) for part in to_float.resample(frame)]
     decoded = np.concatenate([frame.to_ndarray()[0] for frame in frames])
     decoded = resampled(decoded, frames[0].sample_rate, codec.rate_hz)
-    lag = correlate(decoded[: len(sound) + _MOST_LAG], sound, "valid", "fft").argmax()
+    start = max(int(np.abs(sound).argmax()) - codec.rate_hz, 0)
+    loudest = sound[start : start + 2 * codec.rate_hz]
+    lag = np.correlate(decoded[start : start + len(loudest) + _MOST_LAG], loudest).argmax()
     return decoded[lag : lag + len(sound)] / np.float32(gain)
 
 
