@@ -68,8 +68,12 @@ class Description:
 
 def row_dots(a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray) -> np.ndarray:
     """The dot product of each pair of rows. No row is copied, and no pair depends on another."""
-    pairs = zip(rows_a.tolist(), rows_b.tolist(), strict=True)
-    return np.fromiter((a[i].dot(b[j]) for i, j in pairs), float, len(rows_a))
+    order, dots = np.argsort(rows_a), np.empty(len(rows_a))  # one side's row then stays in the cache
+    views = []
+    for table, rows in ((a, rows_a[order].tolist()), (b, rows_b[order].tolist())):
+        views.append(map({row: table[row] for row in set(rows)}.__getitem__, rows))
+    dots[order] = np.fromiter(map(np.ndarray.dot, *views), float, len(order))
+    return dots
 
 
 class Cue(ABC):

@@ -48,9 +48,10 @@ def share_audio(a: np.ndarray, b: np.ndarray) -> bool:
     counts[counts > _MOST_ALIKE + len(b) // 5000] = 0
     mask = (1 << _TIME_BITS) - 1
     times_a = np.repeat(a, counts) & mask
-    lags = (
-        b[np.repeat(firsts - counts.cumsum() + counts, counts) + np.arange(len(times_a))] & mask
-    ) - times_a
+    matches = np.repeat(firsts - counts.cumsum() + counts, counts) + np.arange(len(times_a))
+    lags = (b[matches] & mask) - times_a
+    if not len(lags) or 2 * np.bincount(lags - lags.min()).max() < _LEAST_MATCHES:  # as for most pairs
+        return False
     # A lag that falls between two frames is found at both, so neighbouring lags are counted together.
     keys = np.sort(np.concatenate([lags, lags + 1]) * (2 * mask) + np.tile(times_a, 2))
     starts, stops = np.arange(len(keys)), np.searchsorted(keys, keys + _STRETCH)

@@ -1,6 +1,7 @@
 """Scores many pairs, profiling each recording once."""
 
 import functools
+import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -74,7 +75,7 @@ class Scorer:
             self._records[row], self._landmarks[row] = result.records, result.landmarks
         self._usable = np.isin(np.arange(len(recordings)), list(self._landmarks))
 
-    def figures(self, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, dict[int, str]]:
+    def _figures(self, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, dict[int, str]]:
         """(pairs, 3) log10 LR, SDDD and R, and the message for each pair whose row is NaN."""
         figures, usable = np.full((len(first), 3), np.nan), self._usable[first] & self._usable[second]
         errors = {
@@ -102,12 +103,14 @@ class Scorer:
                 )
         return figures, errors
 
-    def scores(self, first: Sequence[int], second: Sequence[int]) -> list[Score]:
-        figures, errors = self.figures(np.array(first, int), np.array(second, int))
-        scores = [Score(lr, sddd_db, r, None) for lr, sddd_db, r in figures.round(_DIGITS).tolist()]
+    def columns(self, first: Sequence[int], second: Sequence[int]) -> list[list]:
+        """Each field of `Score`, with a value for each pair."""
+        figures, errors = self._figures(np.array(first, int), np.array(second, int))
+        columns = [*figures.round(_DIGITS).T.tolist(), [None] * len(figures)]
         for pair, error in errors.items():
-            scores[pair] = Score(None, None, None, error)
-        return scores
+            for column, cell in zip(columns, (None, None, None, error), strict=True):
+                column[pair] = cell
+        return columns
 
 
 def score(
@@ -122,7 +125,7 @@ def score(
             places[key] = len(recordings)
             recordings.append(as_recording(audio))
         rows.append(places[key])
-    return Scorer(recordings, load_system(system), run).scores(rows[::2], rows[1::2])
+    return list(map(Score, *Scorer(recordings, load_system(system), run).columns(rows[::2], rows[1::2])))
 
 
 def score_file(
@@ -143,14 +146,14 @@ def score_file(
         )
         stream = iter(table)
         while chunk := list(islice(stream, _CHUNK)):
-            found = scorer.scores(
+            found = scorer.columns(
                 *([place_of[row[side]] for row in chunk] for side in (table.known, table.questioned))
             )
             if len(kept) < len(table.header):
                 chunk = [[row[column] for column in kept] for row in chunk]
             counts[0] += len(chunk)
-            counts[1] += sum(result.error is not None for result in found)
-            yield from ([*row, *result] for row, result in zip(chunk, found, strict=True))
+            counts[1] += len(chunk) - found[-1].count(None)
+            yield from map(operator.add, chunk, map(list, zip(*found, strict=True)))
 
     write_csv(output, [*(table.header[column] for column in kept), *Score._fields], rows())
     return counts[0], counts[1]
