@@ -1,4 +1,4 @@
-"""A search among many speakers, and a million trials. With a manifest as argument: the search's accuracy.
+"""A search among many speakers, and a million trials. Run with a manifest, it gives the search's accuracy.
 
 Timing uses the example recordings' profiles with noise added, since the work does not depend on whose they are.
 """
@@ -7,7 +7,6 @@ import dataclasses
 import math
 import sys
 import tempfile
-import time
 import tracemalloc
 from pathlib import Path
 from unittest import mock
@@ -15,6 +14,7 @@ from unittest import mock
 import numpy as np
 
 import idiovox
+from benchmarks.measuring import EXAMPLES, Row, cpu_s, print_rows
 from idiovox import Recording
 from idiovox.gallery import database, rows
 from idiovox.gallery.enrolling import take
@@ -24,18 +24,7 @@ from idiovox.system import batch
 from idiovox.system.profiling import profile
 from idiovox.system.scoring import log10_lrs, prepare
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
 SYSTEM = idiovox.load_system()
-
-
-def _row(work, ours, unit):
-    return {"work": work, "ours": ours, "peer": None, "unit": unit, "ratio": None}
-
-
-def _cpu_s(work):
-    start = time.process_time()
-    work()
-    return time.process_time() - start
 
 
 def _other_voice(real, rng):
@@ -60,10 +49,10 @@ def searches(folder, sizes=(1_000, 10_000)):
                 recording = rows.insert(db, name, dataclasses.replace(taken.excerpt, samples_sha256=name), ())
                 rows.save_profile(db, recording, _other_voice(taken.profile, rng), SYSTEM, stamp)
         work = f"identify among {size:,} speakers, after profiling"
-        yield _row(work, min(_cpu_s(lambda: search(path, query, found, SYSTEM)) for _ in range(3)), "CPU s")
+        yield Row(work, cpu_s(lambda: search(path, query, found, SYSTEM), 3))
         tracemalloc.start()
         assert search(path, query, found, SYSTEM).searched == size
-        yield _row(work, tracemalloc.get_traced_memory()[1] / 1e6, "MB allocated at the peak")
+        yield Row(work, tracemalloc.get_traced_memory()[1] / 1e6, unit="MB allocated at the peak")
         tracemalloc.stop()
 
 
@@ -89,9 +78,9 @@ def trials(folder, count=1_000_000, recordings=2_000, speakers=100):
         return (prepared[int(item.path.stem)] for item in items)
 
     with mock.patch.object(batch, "map_recordings", profiled):
-        spent_s = _cpu_s(lambda: batch.score_file(folder / "trials.csv", folder / "scores.csv"))
+        spent_s = cpu_s(lambda: batch.score_file(folder / "trials.csv", folder / "scores.csv"))
     work = f"{count:,} trials over {recordings:,} profiled recordings, {above_pct:.1f}% with an LR above 1"
-    yield _row(work, spent_s, "CPU s")
+    yield Row(work, spent_s)
 
 
 def accuracy(folder, manifest):
@@ -101,7 +90,9 @@ def accuracy(folder, manifest):
     ]
     first = {entry.speaker: entry.session for entry in sorted(entries, key=lambda e: e.session, reverse=True)}
     done = idiovox.enroll(folder / "gallery.db", [e for e in entries if e.session == first[e.speaker]])
-    yield _row(f"Speakers enrolled, with {len(done.refused)} recordings refused", done.speakers, "speakers")
+    yield Row(
+        f"Speakers enrolled, with {len(done.refused)} recordings refused", done.speakers, unit="speakers"
+    )
     queries, outcomes = [entry for entry in entries if entry.session != first[entry.speaker]], []
     for entry in queries:
         try:
@@ -119,19 +110,18 @@ def accuracy(folder, manifest):
                 >= SUPPORTED,
             }
         )
-    yield _row("Recordings refused by identify", len(queries) - len(outcomes), "recordings")
+    yield Row("Recordings refused by identify", len(queries) - len(outcomes), unit="recordings")
     for work in outcomes[0]:
-        yield _row(
-            work, 100 * sum(outcome[work] for outcome in outcomes) / len(queries), f"% of {len(queries)}"
+        yield Row(
+            work, 100 * sum(outcome[work] for outcome in outcomes) / len(queries), unit=f"% of {len(queries)}"
         )
 
 
-def run() -> list[dict]:
+def run() -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         return [*searches(Path(folder)), *trials(Path(folder))]
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for row in accuracy(Path(scratch), sys.argv[1]) if sys.argv[1:] else run():
-            print("{work}: {ours:.2f} {unit}".format(**row))
+        print_rows(accuracy(Path(scratch), sys.argv[1]))

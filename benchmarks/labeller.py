@@ -2,12 +2,12 @@
 
 import difflib
 import time
-from pathlib import Path
 
 import numpy as np
 import pocketsphinx
 from threadpoolctl import threadpool_limits
 
+from benchmarks.measuring import SPEECH, Row, print_rows
 from idiovox.dsp.features import FRAME_S, RATE_HZ
 from idiovox.intervals import Phone
 from idiovox.io.audio import read_samples
@@ -17,7 +17,7 @@ from idiovox.phones.inventory import nearest_unit, phone_class
 from idiovox.phones.labelled import read_phones
 from idiovox.system.aligning import align
 
-TIMIT = Path(__file__).parents[2] / "shared" / "speech" / "timit-sample" / "manifest.csv"
+TIMIT = SPEECH / "timit-sample" / "manifest.csv"
 TOLERANCE_S = 0.025
 # Lee and Hon's folding to 39 phones, and the English phone nearest to each unit that English lacks
 FOLDED = {"ɔ": "ɑ", "ə": "ʌ", "ɨ": "ɪ", "ʒ": "ʃ"} | {
@@ -90,15 +90,11 @@ def paired_errors_s(truth, found) -> list[float]:
     return errors
 
 
-def row(work: str, ours: float, peer: float | None, unit: str) -> dict:
-    return {"work": work, "ours": ours, "peer": peer, "unit": unit, "ratio": peer and peer / ours}
-
-
 @threadpool_limits.wrap(1)
-def run() -> list[dict]:
+def run() -> list[Row]:
     entries, decoder = read_corpus(TIMIT), phone_loop()
     align(entries[0].recording)  # loads the network, as the peer's models are loaded
-    wrong, cpu_s, total_s, paired, nearest = ([], [], []), np.zeros(2), 0.0, [], []
+    wrong, spent_s, total_s, paired, nearest = ([], [], []), np.zeros(2), 0.0, [], []
     for entry in entries:
         samples = read_samples(entry.recording, RATE_HZ)
         total_s += (duration_s := len(samples) / RATE_HZ)
@@ -108,7 +104,7 @@ def run() -> list[dict]:
         for side in (0, 1):
             start = time.process_time()
             phones = sphinx_phones(decoder, samples) if side else align((samples, RATE_HZ)).phones
-            cpu_s[side] += time.process_time() - start
+            spent_s[side] += time.process_time() - start
             wrong[side].extend((frames(phones, len(wanted)) != wanted)[scored])
         found = align(entry.recording, text=entry.text, language=entry.language).phones
         wrong[2].extend((frames(found, len(wanted)) != wanted)[scored])
@@ -116,19 +112,17 @@ def run() -> list[dict]:
         nearest.extend(nearest_errors_s(truth, found))
     by_phone, by_class, _ = 100 * np.mean(wrong, axis=1).T
     rows = [
-        row("Labelling TIMIT, beside PocketSphinx", *(1000 * cpu_s / total_s), "CPU ms per audio second"),
-        row("Frames with the wrong phone, beside PocketSphinx", *by_phone[:2], "%"),
-        row("Frames in the wrong class, beside PocketSphinx", *by_class[:2], "%"),
-        row("Frames with the wrong phone, given the text", by_phone[2], None, "%"),
-        row("Frames in the wrong class, given the text", by_class[2], None, "%"),
+        Row("Labelling TIMIT, beside PocketSphinx", *(1000 * spent_s / total_s), "CPU ms per audio second"),
+        Row("Frames with the wrong phone, beside PocketSphinx", *by_phone[:2], "%"),
+        Row("Frames in the wrong class, beside PocketSphinx", *by_class[:2], "%"),
+        Row("Frames with the wrong phone, given the text", by_phone[2], None, "%"),
+        Row("Frames in the wrong class, given the text", by_class[2], None, "%"),
     ]
     for name, errors_s in (("the same phone's", paired), ("the nearest", nearest)):
         share = 100 * np.mean(np.array(errors_s) <= TOLERANCE_S)
-        rows.append(row(f"Of {len(errors_s):,} boundaries, within 25 ms of {name}", share, None, "%"))
+        rows.append(Row(f"Of {len(errors_s):,} boundaries, within 25 ms of {name}", share, None, "%"))
     return rows
 
 
 if __name__ == "__main__":
-    for found in run():
-        beside = " and {peer:.2f} {unit}, {ratio:.2f}×" if found["peer"] else " {unit}"
-        print(("{work}: {ours:.2f}" + beside).format(**found))
+    print_rows(run())

@@ -2,12 +2,12 @@
 
 import csv
 import tempfile
-import time
 from pathlib import Path
 
 import parselmouth
 from parselmouth.praat import call
 
+from benchmarks.measuring import Row, cpu_s
 from idiovox.intervals import Interval, Tier
 from idiovox.io.labels import write_textgrid
 from idiovox.io.tables import write_csv
@@ -17,17 +17,6 @@ from idiovox.phones.labelled import read_phones
 from idiovox.recording import Recording
 
 HOUR_S, N_PHONES, N_WORDS, N_TRIALS = 3600, 45_000, 11_250, 1_000_000
-
-
-def _cpu_s(work):
-    started = time.process_time()
-    work()
-    return time.process_time() - started
-
-
-def _row(work, ours, peer):
-    ours_s, peer_s = _cpu_s(ours), _cpu_s(peer)
-    return {"work": work, "ours": ours_s, "peer": peer_s, "unit": "CPU s", "ratio": peer_s / ours_s}
 
 
 def _textgrid(path):
@@ -46,7 +35,7 @@ def _textgrid(path):
         assert len([(float(row[0]), float(row[3]), row[2]) for row in rows]) == N_PHONES + N_WORDS
 
     write_textgrid(path, [tier("words", N_WORDS, ["soleil"]), tier("phones", N_PHONES, UNITS)], HOUR_S)
-    return _row("Phones of a one-hour TextGrid (peer: Praat through Parselmouth)", ours, praat)
+    return Row("Phones of a one-hour TextGrid (peer: Praat through Parselmouth)", cpu_s(ours), cpu_s(praat))
 
 
 def _trials(path, output):
@@ -63,15 +52,12 @@ def _trials(path, output):
 
     rows = ((f"known/{i // 1000}.wav", f"questioned/{i % 1000}.wav", i % 2) for i in range(N_TRIALS))
     write_csv(path, ["known", "questioned", "same"], rows)
-    return _row("A million trials read twice and written (peer: the csv module, unchecked)", ours, plain)
+    return Row(
+        "A million trials read twice and written (peer: the csv module, unchecked)", cpu_s(ours), cpu_s(plain)
+    )
 
 
-def run() -> list[dict]:
+def run() -> list[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         return [_textgrid(folder / "hour.TextGrid"), _trials(folder / "trials.csv", folder / "scores.csv")]
-
-
-if __name__ == "__main__":
-    for row in run():
-        print("{work}: {ours:.2f} against {peer:.2f} {unit}, ratio {ratio:.2f}".format(**row))

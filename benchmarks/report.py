@@ -1,61 +1,54 @@
 """What a case's report costs, and how long the page takes from choosing the files to the answer."""
 
-import os
-import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from benchmarks.inputs import write_long
+from benchmarks.measuring import PAIR, ROOT, Row, in_turn, verb
 
 
-def _command_cpu_s(*arguments) -> float:
-    """The least of three cold starts, so that every import counts."""
-    times = []
-    for _ in range(3):
-        before = os.times()
-        subprocess.run([sys.executable, "-m", "idiovox", *arguments], check=True, capture_output=True)
-        after = os.times()
-        times.append(
-            after.children_user + after.children_system - before.children_user - before.children_system
-        )
-    return min(times)
-
-
-def _page_s(folder: Path) -> float | None:
+def _page(folder: Path) -> Iterator[Row]:
     sys.path.insert(0, str(ROOT / "tests"))
     import page_driver
     from case_files import write_case
 
     if not page_driver.CHROMIUM:
-        return None
+        return
+
+    def long_file(page, folder: Path) -> None:
+        page_driver.add(page, "known", folder / "long.wav")
+        page_driver.add(page, "questioned", PAIR[0])
+        page_driver.press(page, "Compare")
+        page.locator(".ratio b").wait_for(timeout=page_driver.PATIENCE_MS)
+
     write_case(folder)
+    write_long(folder / "long.wav", minutes=12)
+    flows = {
+        "The page: two files, a voice, a channel, and the answer": page_driver.compare_case,
+        "The page: 12 minutes at 44.1 kHz, and the answer": long_file,
+    }
     with page_driver.server(folder) as (_, address), page_driver.chromium() as browser:
-        page = browser.new_page()
-        page.goto(address)
-        start = time.perf_counter()
-        page_driver.compare_case(page, folder)
-        return time.perf_counter() - start
+        for work, flow in flows.items():
+            page = browser.new_page()
+            page.goto(address)
+            start = time.perf_counter()
+            flow(page, folder)
+            yield Row(work, time.perf_counter() - start, unit="s")
 
 
-def run() -> list[dict]:
-    compare = ["compare", *(ROOT / "examples" / f"allison-en-{number}.flac" for number in (1, 2))]
+def run() -> list[Row]:
     with tempfile.TemporaryDirectory() as name:
         report = Path(name) / "report.html"
-        added_s = _command_cpu_s(*compare, "--report", report) - _command_cpu_s(*compare)
-        figures = [
-            ("Time that --report adds to compare, imports included", added_s, "CPU s"),
-            ("Size of a case's report", report.stat().st_size / 1e6, "MB"),
-            ("The page: two files, a voice, a channel, and the answer", _page_s(Path(name)), "s"),
+        with_report, without = in_turn(
+            lambda: verb("compare", *PAIR, "--report", report).cpu_s,
+            lambda: verb("compare", *PAIR).cpu_s,
+            rounds=5,
+        )
+        return [
+            Row("Time that --report adds to compare, imports included", with_report - without),
+            Row("Size of a case's report", report.stat().st_size / 1e6, unit="MB"),
+            *_page(Path(name)),
         ]
-    return [
-        {"work": work, "ours": ours, "peer": None, "unit": unit, "ratio": None}
-        for work, ours, unit in figures
-        if ours is not None
-    ]
-
-
-if __name__ == "__main__":
-    for row in run():
-        print("{work}: {ours:.2f} {unit}".format(**row))

@@ -16,10 +16,10 @@ import soxr
 from scipy import signal
 
 import idiovox
+from benchmarks.measuring import SPEECH, Row
 from idiovox.stats.performance import performance
 from idiovox.system.obstacles import LEAST_SPEECH_S
 
-SPEECH = Path(__file__).parents[2] / "shared" / "speech"
 RATE_HZ = 16_000
 _LINE = signal.butter(6, [300, 3400], "bandpass", fs=RATE_HZ, output="sos")
 
@@ -52,7 +52,7 @@ def hum(samples: np.ndarray) -> np.ndarray:
 
 
 def report(
-    name: str, rows: list[dict], pairs: list[tuple[int, int]], sides: tuple[list, list], system: str | None
+    name: str, rows: list[Row], pairs: list[tuple[int, int]], sides: tuple[list, list], system: str | None
 ) -> None:
     scores = idiovox.score([(sides[0][i], sides[1][j]) for i, j in pairs], system=system)
     lrs = np.array([score.log10_lr or 0 for score in scores])
@@ -68,12 +68,12 @@ def report(
     )
 
 
-def read_rows(path: Path) -> list[dict]:
+def read_rows(path: Path) -> list[Row]:
     with path.open(encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
 
-def within_groups(rows: list[dict], column: str) -> list[tuple[int, int]]:
+def within_groups(rows: list[Row], column: str) -> list[tuple[int, int]]:
     pairs = itertools.combinations(range(len(rows)), 2)
     return [(i, j) for i, j in pairs if rows[i][column] == rows[j][column]]
 

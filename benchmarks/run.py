@@ -3,20 +3,11 @@
 import importlib
 import sys
 
-TOPICS = ("verbs", "report", "gallery", "studies", "tracks", "labels", "labeller")
+from benchmarks.measuring import print_rows
 
-
-def main(topics: list[str]) -> None:
-    print("| Work | idiovox | Peer | Unit | Ratio |\n|---|--:|--:|---|--:|")
-    for topic in topics or TOPICS:
-        for row in importlib.import_module(f"benchmarks.{topic}").run():
-            ours, peer, ratio = (
-                "" if row[key] is None else f"{row[key]:.3g}" for key in ("ours", "peer", "ratio")
-            )
-            print(
-                f"| {row['work']} | {ours} | {peer} | {row['unit']} | {ratio and ratio + '×'} |", flush=True
-            )
+TOPICS = ("peers", "verbs", "report", "gallery", "studies", "tracks", "labels", "labeller")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    topics = (importlib.import_module(f"benchmarks.{topic}") for topic in sys.argv[1:] or TOPICS)
+    print_rows(row for topic in topics for row in topic.run())

@@ -1,6 +1,5 @@
 """Speed and memory of the two studies' arithmetic, in CPU time on one thread."""
 
-import time
 import tracemalloc
 
 import numpy as np
@@ -9,6 +8,7 @@ from parselmouth.praat import call
 from scipy.spatial.distance import pdist
 from threadpoolctl import threadpool_limits
 
+from benchmarks.measuring import Row, cpu_s
 from idiovox.dsp.ltas import ltas
 from idiovox.dsp.token_spectra import frame_spectra, token_frames
 from idiovox.stats.pairs import all_pairs
@@ -16,19 +16,6 @@ from idiovox.studies.languages import study_spectra
 
 RECORDINGS = 10_000
 TOKENS = 1000
-
-
-def cpu_s(work, repeats: int = 1) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
-def race(work: str, ours_s: float, peer_s: float) -> dict:
-    return {"work": work, "ours": ours_s, "peer": peer_s, "unit": "CPU s", "ratio": peer_s / ours_s}
 
 
 def praat_token_spectra(samples: np.ndarray, middles_s: np.ndarray) -> None:
@@ -44,7 +31,7 @@ def praat_token_spectra(samples: np.ndarray, middles_s: np.ndarray) -> None:
             np.square(spectrum.values).sum(axis=0)
 
 
-def whole_study(spectra: np.ndarray) -> list[dict]:
+def whole_study(spectra: np.ndarray) -> list[Row]:
     """One language, so that all the pairs fall in one condition, which takes the most memory."""
     speakers = [str(row // 10) for row in range(len(spectra))]
     tracemalloc.start()
@@ -52,13 +39,10 @@ def whole_study(spectra: np.ndarray) -> list[dict]:
     peak_mb = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
     work = f"Language study of {len(spectra):,} spectra"
-    return [
-        {"work": work, "ours": seconds, "peer": None, "unit": "CPU s", "ratio": None},
-        {"work": f"{work}, peak allocation", "ours": peak_mb, "peer": None, "unit": "MB", "ratio": None},
-    ]
+    return [Row(work, seconds), Row(f"{work}, peak allocation", peak_mb, unit="MB")]
 
 
-def run() -> list[dict]:
+def run() -> list[Row]:
     rng = np.random.default_rng(0)
     samples = rng.normal(size=60 * 44_100) / 10
     sound, middles_s = parselmouth.Sound(samples, 44_100), 0.08 * np.arange(1, TOKENS + 1)
@@ -66,25 +50,20 @@ def run() -> list[dict]:
     spectra = rng.normal(size=(RECORDINGS // 10, 400)).repeat(10, 0) + 3 * rng.normal(size=(RECORDINGS, 400))
     with threadpool_limits(1):
         return [
-            race(
+            Row(
                 "LTAS of 60 s at 44.1 kHz, against Praat's To Ltas",
                 cpu_s(lambda: ltas(samples, 44_100), 3),
                 cpu_s(lambda: call(sound, "To Ltas", 12.5), 3),
             ),
-            race(
+            Row(
                 f"FFT, LPC-14 and LPC-21 of {TOKENS:,} tokens, against a Parselmouth loop",
                 cpu_s(lambda: frame_spectra(token_frames([speech], middles_s)), 3),
                 cpu_s(lambda: praat_token_spectra(speech, middles_s)),
             ),
-            race(
+            Row(
                 f"SDDD of all pairs of {RECORDINGS:,} spectra, against SciPy's pdist",
                 cpu_s(lambda: all_pairs(spectra), 2),
                 cpu_s(lambda: pdist(spectra - spectra.mean(axis=1, keepdims=True))),
             ),
             *whole_study(spectra),
         ]
-
-
-if __name__ == "__main__":
-    for row in run():
-        print(row)

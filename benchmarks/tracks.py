@@ -1,29 +1,17 @@
 """CPU time of the F0 and formant tracks beside Praat's, on the example recordings."""
 
-import time
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import parselmouth
 
+from benchmarks.measuring import EXAMPLES, Row, cpu_s
 from idiovox.dsp.formants import formant_track
 from idiovox.dsp.pitch import CEILING_HZ, FLOOR_HZ, HOP_S, f0_track
 from idiovox.io.audio import read_samples
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
 
-
-def _cpu_s(work) -> float:
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
-def run() -> list[dict]:
+def run() -> list[Row]:
     rows = []
     for rate_hz in (8000, 16000, 44100):
         samples = np.concatenate([read_samples(path, rate_hz) for path in sorted(EXAMPLES.glob("*-1.flac"))])
@@ -34,16 +22,8 @@ def run() -> list[dict]:
             ("Formant", formant_track, partial(sound.to_formant_burg, HOP_S, count, ceiling_hz)),
         ]:
             ours_ms, peer_ms = (
-                1000 * _cpu_s(work) / sound.duration for work in (partial(ours, samples, rate_hz), praat)
+                1000 * cpu_s(work, 3) / sound.duration for work in (partial(ours, samples, rate_hz), praat)
             )
             work = f"{name} track at {rate_hz / 1000:g} kHz, beside Praat"
-            unit = "CPU ms per audio second"
-            rows.append(
-                {"work": work, "ours": ours_ms, "peer": peer_ms, "unit": unit, "ratio": peer_ms / ours_ms}
-            )
+            rows.append(Row(work, ours_ms, peer_ms, "CPU ms per audio second"))
     return rows
-
-
-if __name__ == "__main__":
-    for row in run():
-        print("{work}: {ours:.2f} and {peer:.2f} {unit}, {ratio:.1f}×".format(**row))

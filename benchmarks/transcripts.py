@@ -1,10 +1,10 @@
 """How often `align` refuses right and wrong transcripts: python -m benchmarks.transcripts"""
 
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.measuring import SPEECH, Row, print_rows
 from idiovox.dsp.features import RATE_HZ
 from idiovox.dsp.simulation import simulate
 from idiovox.errors import InputError
@@ -15,7 +15,6 @@ from idiovox.phones.transcript import pronounce
 from idiovox.recording import Entry, Recording
 from idiovox.system.aligning import align_sound
 
-SPEECH = Path(__file__).parents[2] / "shared" / "speech"
 SENTENCES = 120
 POOR_LINE = "reverb:0.4,noise:15,telephone"
 
@@ -43,7 +42,7 @@ def outcome(sound, text: str, language: str) -> str:
     return "doubted" if cautions != sound.facts.cautions else "accepted"
 
 
-def run() -> list[dict]:
+def run() -> list[Row]:
     train = [
         e for e in read_corpus(SPEECH / "train") if e.text and e.language in ("fr", "nl", "de", "es", "it")
     ]
@@ -67,10 +66,9 @@ def run() -> list[dict]:
         for kind, found in outcomes.items():
             for verdict in ("refused", "doubted"):
                 work, share = f"{name}, {kind}: {verdict}", 100 * found.count(verdict) / len(found)
-                rows.append({"work": work, "ours": share, "peer": None, "unit": "%", "ratio": None})
+                rows.append(Row(work, share, unit="%"))
     return rows
 
 
 if __name__ == "__main__":
-    for row in run():
-        print("{work}: {ours:.1f} {unit}".format(**row))
+    print_rows(run())

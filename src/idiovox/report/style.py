@@ -77,6 +77,9 @@ def plain(text: str) -> str:
 def figure_bytes(figure: Figure, kind: str = "svg") -> bytes:
     """The figure as ``svg``, ``pdf`` or ``png``. The same figure gives the same bytes."""
     stream = io.BytesIO()
+    if engine := figure.get_layout_engine():  # left to savefig, the layout costs a second whole drawing
+        engine.execute(figure)
+        figure.set_layout_engine(None)
     with _SAVING, matplotlib.rc_context(_SAVE_OPTIONS):
         figure.savefig(stream, format=kind, dpi=200, metadata=_NO_DATE.get(kind))
     return stream.getvalue()

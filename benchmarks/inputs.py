@@ -1,0 +1,41 @@
+"""Files for the timed commands to read."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+import idiovox
+from benchmarks.measuring import PAIR, SPEECH
+
+
+def write_table(path: Path, rows: list) -> Path:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def recordings(kind: str) -> list[tuple[Path, str, str, str]]:
+    """(path, speaker, session, sex) of the evaluation set's recordings of one kind."""
+    with (SPEECH / "eval" / "recordings.csv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["kind"] == kind]
+    return [(SPEECH / "eval" / row["path"], row["speaker"], row["session"], row["group"]) for row in rows]
+
+
+def wav_corpus(folder: Path) -> list[tuple[Path, str, str, str]]:
+    """The wideband `recordings`, as WAV."""
+    rows = []
+    for number, (path, *labels) in enumerate(recordings("wide")):
+        soundfile.write(copy := folder / f"{number}.wav", idiovox.read_samples(path, 16000), 16000)
+        rows.append((copy, *labels))
+    return rows
+
+
+def write_long(path: Path, *, minutes: int) -> Path:
+    """One example recording over and over, at 44.1 kHz."""
+    clip = idiovox.read_samples(PAIR[1], 44100) / 2
+    with soundfile.SoundFile(path, "w", 44100, 1) as file:
+        for _ in range(int(np.ceil(minutes * 60 * 44100 / len(clip)))):
+            file.write(clip)
+    return path
