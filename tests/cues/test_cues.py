@@ -123,6 +123,22 @@ def test_the_phones_terms_add_up_to_the_trait_network_s_embedding(source):
     assert source.traits.sums.sum(axis=0) / source.traits.counts.sum() == pytest.approx(whole, abs=2e-3)
 
 
+def test_long_speech_splits_by_phone_and_by_window_across_blocks(source):
+    samples = np.tile(np.concatenate(source.speech.sound.kept), 2)
+    long = heard((samples, 16000), idiovox.load_system())
+    speech, projection = long.speech, long.networks.projection
+    frames = speech.sound.spectrogram.normalised(speech.spoken, speech.channel) @ frequency_warp(WARPS[1])
+    outputs, units = network.run(long.networks.traits, frames), speech.labelling.units[speech.spoken][::4]
+    assert len(outputs) > 750
+    own, variance = outputs[units == units[-1]], outputs.var(axis=0) + 1e-4
+    spreads = ((own - outputs.mean(axis=0)) ** 2 + 1e-4).mean(axis=0) / np.sqrt(variance)
+    found = long.traits.sums[units[-1], len(projection) :] / long.traits.counts[units[-1]]
+    assert found == pytest.approx(projection @ np.r_[own.mean(axis=0), spreads], abs=5e-3)
+    window = outputs[720:750]
+    expected = projection @ np.r_[window.mean(axis=0), np.sqrt(window.var(axis=0) + 1e-4)]
+    assert long.traits.windows[24, len(projection) :] == pytest.approx(expected, abs=5e-3)
+
+
 @pytest.mark.parametrize(("name", "stride"), [("labeller", 1), ("traits", 4)])
 def test_blocks_give_what_one_long_run_gives(name, stride, source):
     graph = getattr(source.networks, name)

@@ -130,6 +130,11 @@ def test_the_shortest_arrays_get_a_report_but_no_command(tmp_path):
     assert "no command repeats it" in report_text(written(case, tmp_path))
 
 
+def test_a_case_without_shared_phones_still_gets_every_figure(case, tmp_path, monkeypatch):
+    monkeypatch.setattr("idiovox.report.voice_figures.phone_spectra", lambda comparison: [])
+    assert written(case, tmp_path).count("data:image/svg+xml") == 7
+
+
 def test_a_caution_about_a_label_file_names_no_folder(case, tmp_path):
     (labels := tmp_path / "phones.lab").write_text("0 1 a")
     found = case.known.recordings[0]

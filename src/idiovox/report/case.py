@@ -8,12 +8,13 @@ import numpy as np
 
 from idiovox.report import case_figures, comparison_tables, voice_figures
 from idiovox.report.repeating import command_line, exhibits
-from idiovox.report.style import figure_uri
+from idiovox.report.style import figure_uri, figure_with_margins
 from idiovox.report.system_tables import PAIRING_NAMES
 from idiovox.system import verbal
 from idiovox.system.comparing import Comparison
 
 _WIDTH_IN = 8  # a little wider than the printed page, so that the lettering matches the captions
+_MARGINS_IN = {"left_in": 0.7, "top_in": 0.28, "bottom_in": 0.45}
 
 
 def case_context(comparison: Comparison, system_name: str) -> dict[str, Any]:
@@ -47,16 +48,21 @@ def case_context(comparison: Comparison, system_name: str) -> dict[str, Any]:
 def _figures(comparison: Comparison) -> dict[str, str]:
     bars = sum(map(len, comparison_tables.sum_terms(comparison)))
     rows = math.ceil(len(voice_figures.phone_spectra(comparison)) / voice_figures.PHONES_IN_A_ROW)
-    layouts: dict[str, tuple[tuple[float, float], list[Any]]] = {
-        "tippett": ((_WIDTH_IN, 2.9), [case_figures.plot_case_tippett]),
-        "sum": ((_WIDTH_IN, 0.6 + 0.3 * bars), [case_figures.plot_sum]),
-        "phone_terms": ((_WIDTH_IN, 2.1), [case_figures.plot_phone_terms]),
-        "ltas": ((_WIDTH_IN, 3.9), [voice_figures.plot_ltas, voice_figures.plot_ltas_difference]),
-        "phone_spectra": ((_WIDTH_IN, 0.7 + min(1.25 * rows, 8.8)), [voice_figures.plot_phone_spectra]),
-        "vowels": ((_WIDTH_IN / 2, 3.4), [voice_figures.plot_vowels]),
-        "f0": ((_WIDTH_IN / 2, 3.4), [voice_figures.plot_f0]),
+
+    def drawn(size_in: tuple[float, float], *plots: Any, **margins_in: float) -> str:
+        return figure_uri(comparison, plots, figure_with_margins(size_in, **_MARGINS_IN | margins_in))
+
+    return {
+        "tippett": drawn((_WIDTH_IN, 2.9), case_figures.plot_case_tippett),
+        "sum": drawn((_WIDTH_IN, 0.6 + 0.3 * bars), case_figures.plot_sum, left_in=1.8, top_in=0.05),
+        "phone_terms": drawn((_WIDTH_IN, 2.1), case_figures.plot_phone_terms, top_in=0.1, bottom_in=0.1),
+        "ltas": drawn((_WIDTH_IN, 3.9), voice_figures.plot_ltas, voice_figures.plot_ltas_difference),
+        "phone_spectra": drawn(
+            (_WIDTH_IN, 0.9 + min(1.25 * rows, 8.6)), voice_figures.plot_phone_spectra, left_in=0.1
+        ),
+        "vowels": drawn((_WIDTH_IN / 2, 3.4), voice_figures.plot_vowels),
+        "f0": drawn((_WIDTH_IN / 2, 3.4), voice_figures.plot_f0),
     }
-    return {name: figure_uri(comparison, plots, size_in) for name, (size_in, plots) in layouts.items()}
 
 
 def _reached_pct(quantiles: np.ndarray, log10_lr: float) -> float:

@@ -45,11 +45,15 @@ def report_parts(result: Any, *, system_name: str = SYSTEM_NAME) -> tuple[str, s
         return "Speaker comparison", _render(
             "case.html", versions=versions, **case_context(result, system_name)
         )
-    from idiovox.report.style import figure_uri
+    from idiovox.report.style import figure_uri, new_figure
 
     title, heading, tables, plots = _contents(result)
     figures = [
-        (figure_uri(result, [plot], size_in), (inspect.getdoc(plot) or "").split("\n\n")[0], size_in[0])
+        (
+            figure_uri(result, [plot], new_figure(size_in)),
+            (inspect.getdoc(plot) or "").split("\n\n")[0],
+            size_in[0],
+        )
         for plot, size_in in plots
     ]
     cautions = [_FOLDERS.sub("", caution) for caution in result.cautions]

@@ -93,9 +93,20 @@ def write_figures(result: object, figures: Figures, folder: Path, kind: str) -> 
             temporary.write_bytes(figure_bytes(figure, kind))
 
 
-def figure_uri(result: object, plots: Sequence[Callable[..., object]], size_in: tuple[float, float]) -> str:
+def figure_with_margins(
+    size_in: tuple[float, float], *, left_in: float, top_in: float, bottom_in: float
+) -> Figure:
+    """For labels of known size. Measuring them, as `new_figure` does, takes a third of a figure's time."""
+    figure = Figure(figsize=size_in, layout="none")  # type: ignore[arg-type]
+    width_in, height_in = size_in
+    figure.subplots_adjust(
+        left_in / width_in, bottom_in / height_in, 1 - 0.2 / width_in, 1 - top_in / height_in, hspace=0.05
+    )
+    return figure
+
+
+def figure_uri(result: object, plots: Sequence[Callable[..., object]], figure: Figure) -> str:
     """An SVG image's ``data:`` address. Each ``plot(result, ax=...)`` draws below the last, on one x axis."""
-    figure = new_figure(size_in)
     column = figure.subplots(
         len(plots), sharex=True, squeeze=False, height_ratios=[1.6, *[1] * len(plots[1:])]
     )

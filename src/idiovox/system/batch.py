@@ -106,7 +106,7 @@ class Scorer:
     def columns(self, first: Sequence[int], second: Sequence[int]) -> list[list]:
         """Each field of `Score`, with a value for each pair."""
         figures, errors = self._figures(np.array(first, int), np.array(second, int))
-        columns = [*figures.round(_DIGITS).T.tolist(), [None] * len(figures)]
+        columns: list[list] = [*figures.round(_DIGITS).T.tolist(), [None] * len(figures)]
         for pair, error in errors.items():
             for column, cell in zip(columns, (None, None, None, error), strict=True):
                 column[pair] = cell
