@@ -20,7 +20,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _TRIAL_S = 0.25  # of work in this process, which shows how long the rest will take
-_WORK_PER_PROCESS_S = 2.0  # starting one costs about a quarter of this
+_WORK_PER_PROCESS_S = 2.0  # starting one costs about a third of this
 
 
 @dataclass(frozen=True)
