@@ -52,7 +52,7 @@ def test_this_process_takes_its_share_of_a_few_long_items(monkeypatch, jobs, eac
 
 def _never_finished(self, item):
     self._unfinished.add(object())
-    return lambda: None
+    return workers.Pending(lambda: None)
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -62,6 +62,15 @@ def test_items_are_taken_only_as_results_are(jobs):
     assert list(itertools.islice(results, 5)) == [0, 1, 2, 3, 4]
     results.close()
     assert next(items) < 50
+
+
+def test_a_result_is_passed_on_when_it_is_ready_however_many_may_wait(monkeypatch):
+    monkeypatch.setattr(workers.Processes, "takes_next", lambda self, left: False)
+    items = itertools.count()
+    results = map_recordings(abs, items, run=Run(jobs=2), label="Work")
+    assert next(results) == 0
+    results.close()
+    assert next(items) == 1
 
 
 def test_a_bug_is_raised_and_a_dead_worker_is_reported():

@@ -2,7 +2,6 @@
 
 import io
 import uuid
-from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from importlib.metadata import version
@@ -13,7 +12,7 @@ import cloudpickle
 
 from idiovox.errors import InputError, import_extra
 from idiovox.recording import Recording
-from idiovox.system.workers import attempt
+from idiovox.system.workers import Pending, attempt
 
 distributed: Any = import_extra("distributed", extra="cluster")
 
@@ -43,7 +42,7 @@ class Cluster:
     def takes_next(self, left: float) -> bool:
         return True
 
-    def submit(self, item: object) -> Callable[[], Any]:
+    def submit(self, item: object) -> Pending:
         _AbsolutePaths(buffer := io.BytesIO()).dump(item)
         try:
             future = self._client.submit(_work, self._name, buffer.getvalue(), pure=False)
@@ -64,7 +63,7 @@ class Cluster:
                     raise
                 raise self._lost() from error
 
-        return result
+        return Pending(result, future.done)
 
     def close(self) -> None:
         with suppress(Exception):  # the scheduler may be gone, and that has been reported

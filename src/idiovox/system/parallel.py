@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import cloudpickle
+
 from idiovox.errors import InputError
+from idiovox.system.workers import Pending, Processes, Workers, attempt
 
 if TYPE_CHECKING:
     from idiovox.system.cache import ResultCache
-    from idiovox.system.workers import Workers
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -68,34 +70,34 @@ def map_recordings(
         from idiovox.system.cache import ResultCache
 
         cache = ResultCache(run.cache, function, label, key)
-    waiting: deque[Callable[[], Any]] = deque()
+    waiting: deque[Pending] = deque()
     with (
         _progress(label, total, shown=run.progress) as counted,
         contextlib.closing(_Work(function, run)) as work,
     ):
         for index, item in enumerate(items):
             waiting.append(_started(work, cache, item, left=math.inf if total is None else total - index))
-            if len(waiting) >= work.capacity:
-                yield counted(waiting.popleft()())
+            while waiting and (waiting[0].is_ready() or len(waiting) >= work.capacity):
+                yield counted(waiting.popleft().result())
         while waiting:
-            yield counted(waiting.popleft()())
+            yield counted(waiting.popleft().result())
 
 
-def _started(work: "_Work", cache: "ResultCache | None", item: object, *, left: float) -> Callable[[], Any]:
-    """Look an item up or start on it. Calling the answer gives its result."""
+def _started(work: "_Work", cache: "ResultCache | None", item: object, *, left: float) -> Pending:
+    """Look an item up or start on it."""
     if not cache or not (place := cache.place(item)):
         return work.submit(item, left)
     with contextlib.suppress(KeyError):
         kept = cache.load(place)
-        return lambda: kept
+        return Pending(lambda: kept)
     awaited = work.submit(item, left)
 
     def saved() -> Any:
-        if not isinstance(result := awaited(), InputError):
+        if not isinstance(result := awaited.result(), InputError):
             cache.save(place, result)
         return result
 
-    return saved
+    return Pending(saved, awaited.is_ready)
 
 
 class _Work:
@@ -110,9 +112,7 @@ class _Work:
     def capacity(self) -> int:
         return self._workers.capacity if self._workers else 1
 
-    def submit(self, item: object, left: float) -> Callable[[], Any]:
-        from idiovox.system.workers import attempt
-
+    def submit(self, item: object, left: float) -> Pending:
         self._workers = self._workers or self._new_workers(left)
         if self._workers and self._workers.takes_next(left):
             return self._workers.submit(item)
@@ -120,17 +120,13 @@ class _Work:
         result = attempt(self._function, item)
         self._spent_s += time.perf_counter() - start
         self._done, self._first_s = self._done + 1, self._first_s or self._spent_s
-        return lambda: result
+        return Pending(lambda: result)
 
     def close(self) -> None:
         if self._workers:
             self._workers.close()
 
-    def _new_workers(self, left: float) -> "Workers | None":
-        import cloudpickle
-
-        from idiovox.system.workers import Processes
-
+    def _new_workers(self, left: float) -> Workers | None:
         if self._run.scheduler:
             from idiovox.system.cluster import Cluster
 

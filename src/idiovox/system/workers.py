@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, wait
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import cloudpickle
 from threadpoolctl import ThreadpoolController
@@ -24,6 +24,13 @@ _thread_pools = functools.cache(ThreadpoolController)
 _function: Callable  # in a worker
 
 
+class Pending(NamedTuple):
+    """An item that has been started on. Calling ``result`` waits for it."""
+
+    result: Callable[[], Any]
+    is_ready: Callable[[], bool] = lambda: True
+
+
 class Workers(Protocol):
     """Somewhere to run one function on many items."""
 
@@ -32,8 +39,8 @@ class Workers(Protocol):
     def takes_next(self, left: float) -> bool:
         """Whether the first of the ``left`` items should come here, and not stay in the calling process."""
 
-    def submit(self, item: object) -> Callable[[], Any]:
-        """Start on an item. Calling the answer waits for its result."""
+    def submit(self, item: object) -> Pending:
+        """Start on an item."""
 
     def close(self) -> None:
         """Stop at once."""
@@ -71,14 +78,14 @@ class Processes:
         """Each has enough waiting to stay busy, but no more than its share of what is left."""
         return len(self._unfinished) < self._count * min(_BACKLOG, left)
 
-    def submit(self, item: object) -> Callable[[], Any]:
+    def submit(self, item: object) -> Pending:
         future: Future = Future()
         try:
             self._unfinished.add(future := self._pool.submit(_work, item))
             future.add_done_callback(self._unfinished.discard)
         except BrokenExecutor as error:
             future.set_exception(error)
-        return functools.partial(_result, future)
+        return Pending(functools.partial(_result, future), future.done)
 
     def close(self) -> None:
         self._pool.shutdown(kill_workers=True)
