@@ -10,8 +10,13 @@ Name = TypeVar("Name", bound=Hashable)
 
 
 def folded(name: str) -> str:
-    """The same for names that differ only in case, in the Unicode form of accents, or in spaces at the ends."""
-    return unicodedata.normalize("NFC", name).strip().casefold()
+    """The same for names that differ only in case or in the Unicode form of accents."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def same_name(a: str, b: str) -> bool:
+    """For a tier or a speaker. Spaces at the ends do not count, as they would in a file's name."""
+    return folded(a.strip()) == folded(b.strip())
 
 
 def numbered(names: Iterable[Name]) -> tuple[tuple[Name, ...], np.ndarray]:

@@ -10,7 +10,7 @@ from idiovox.io.audio import AudioFacts
 from idiovox.io.labels import FileTier, holds_phones, read_labels
 from idiovox.io.labels.tiers import bare_symbol, check_forward, labelled, named_as_phones
 from idiovox.io.timeline import Timeline
-from idiovox.names import folded, listed
+from idiovox.names import listed, same_name
 from idiovox.phones.alphabets import ALPHABETS, alphabet_named, is_noise, is_release, to_ipa
 from idiovox.phones.inventory import phone_class
 from idiovox.recording import Recording
@@ -78,7 +78,7 @@ def selected_phones(
 def _named_tier(tiers: list[FileTier], name: str, path: Path) -> FileTier:
     found = (
         [tier for tier in tiers if tier.name == name]
-        or [tier for tier in tiers if folded(tier.name) == folded(name)]
+        or [tier for tier in tiers if same_name(tier.name, name)]
         or [tier for position, tier in enumerate(tiers, 1) if str(position) == name.strip()]
         or [tier for tier in tiers if not tier.name and len(tiers) == 1]
     )
@@ -93,7 +93,7 @@ def _named_tier(tiers: list[FileTier], name: str, path: Path) -> FileTier:
 def _phone_tier(tiers: list[FileTier], recording: Recording, path: Path) -> FileTier:
     found = [tier for tier in tiers if holds_phones(tier)]
     if recording.speaker and any(tier.speaker for tier in found):
-        own = [tier for tier in found if folded(tier.speaker or "") == folded(recording.speaker)]
+        own = [tier for tier in found if same_name(tier.speaker or "", recording.speaker)]
         if not own:
             raise _ask_for_tier(path, f"has no phone tier of {recording.speaker!r}", tiers, found)
         found = own

@@ -10,7 +10,7 @@ from idiovox.intervals import Interval
 from idiovox.io.labels.formats import read_labels
 from idiovox.io.labels.tiers import FileTier, check_forward, holds_phones, is_pause, labelled
 from idiovox.io.timeline import Spans, merged, overlap
-from idiovox.names import folded, listed
+from idiovox.names import listed, same_name
 from idiovox.recording import StrPath
 
 _TURN_TIER = re.compile(r"speakers?|turns?|spk|talkers?|locuteurs?|sprekers?|sprecher", re.I)
@@ -82,7 +82,7 @@ def _speakers(tiers: list[FileTier]) -> list[str]:
 def _matching(names: Iterable[str | None], speaker: str) -> set[str]:
     """The speaker's name as typed if it is there, or else its spellings in another case."""
     known = {name for name in names if name}
-    return {speaker} & known or {name for name in known if folded(name) == folded(speaker)}
+    return {speaker} & known or {name for name in known if same_name(name, speaker)}
 
 
 def _by_tier(tiers: list[FileTier], speaker: str) -> tuple[list[Interval], list[Interval]] | None:
