@@ -1,11 +1,12 @@
 """The options that all long runs share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from idiovox.system.parallel import Run
+if TYPE_CHECKING:
+    from idiovox.system.parallel import Run
 
 _PANEL = "Long runs"
 
@@ -29,6 +30,8 @@ Cache = Annotated[
 ]
 
 
-def make_run(jobs: int | None, scheduler: str | None, cache: Path | None) -> Run:
+def make_run(jobs: int | None, scheduler: str | None, cache: Path | None) -> "Run":
     """How a command runs: as its options say, with progress on standard error."""
+    from idiovox.system.parallel import Run
+
     return Run(jobs=jobs, scheduler=scheduler, cache=cache, progress=True)
