@@ -91,10 +91,12 @@ UNGUARDED = """
 import os, time
 from idiovox.system.parallel import Run, map_recordings
 print("started", flush=True)
+script = os.getpid()
 def work(seconds):
-    time.sleep(seconds)
+    if os.getpid() != script:
+        time.sleep(seconds)
     return os.getpid()
-for pid in map_recordings(work, [0] * 60 + [600] * 99, run=Run(jobs=2), label="Work"):
+for pid in map_recordings(work, [0, 0] + [600] * 9, run=Run(jobs=2), label="Work"):
     print(pid, flush=True)
 """
 
@@ -110,9 +112,9 @@ def test_a_script_without_a_guard_runs_once_and_leaves_no_worker(tmp_path, name)
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as script:
         assert script.stdout.readline() == "started\n"
-        assert int(script.stdout.readline()) != script.pid
+        assert script.pid not in {int(script.stdout.readline()) for _ in range(2)}
         script.send_signal(getattr(signal, name))
-        assert "started" not in script.communicate(timeout=50)[0]  # the pipe closes when no worker is left
+        assert script.communicate(timeout=50)[0] == ""  # the pipe closes when every worker has gone
 
 
 def test_an_interrupted_run_resumes(tmp_path):
