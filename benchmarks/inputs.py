@@ -10,6 +10,11 @@ import idiovox
 from benchmarks.measuring import PAIR, SPEECH
 
 
+def read_rows(path: Path) -> list[dict]:
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
 def write_table(path: Path, rows: list) -> Path:
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(rows)
@@ -18,8 +23,7 @@ def write_table(path: Path, rows: list) -> Path:
 
 def recordings(kind: str) -> list[tuple[Path, str, str, str]]:
     """(path, speaker, session, sex) of the evaluation set's recordings of one kind."""
-    with (SPEECH / "eval" / "recordings.csv").open(encoding="utf-8") as file:
-        rows = [row for row in csv.DictReader(file) if row["kind"] == kind]
+    rows = [row for row in read_rows(SPEECH / "eval" / "recordings.csv") if row["kind"] == kind]
     return [(SPEECH / "eval" / row["path"], row["speaker"], row["session"], row["group"]) for row in rows]
 
 

@@ -4,19 +4,18 @@ Every recording goes through the very same channel, which is the hardest case fo
 ``../shared``, and SoX with its AMR format.
 """
 
-import csv
 import itertools
 import subprocess
 import sys
 from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 import soxr
 from scipy import signal
 
 import idiovox
-from benchmarks.measuring import SPEECH, Row
+from benchmarks.inputs import read_rows
+from benchmarks.measuring import SPEECH
 from idiovox.stats.performance import performance
 from idiovox.system.obstacles import LEAST_SPEECH_S
 
@@ -52,7 +51,7 @@ def hum(samples: np.ndarray) -> np.ndarray:
 
 
 def report(
-    name: str, rows: list[Row], pairs: list[tuple[int, int]], sides: tuple[list, list], system: str | None
+    name: str, rows: list[dict], pairs: list[tuple[int, int]], sides: tuple[list, list], system: str | None
 ) -> None:
     scores = idiovox.score([(sides[0][i], sides[1][j]) for i, j in pairs], system=system)
     lrs = np.array([score.log10_lr or 0 for score in scores])
@@ -68,12 +67,7 @@ def report(
     )
 
 
-def read_rows(path: Path) -> list[Row]:
-    with path.open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
-def within_groups(rows: list[Row], column: str) -> list[tuple[int, int]]:
+def within_groups(rows: list[dict], column: str) -> list[tuple[int, int]]:
     pairs = itertools.combinations(range(len(rows)), 2)
     return [(i, j) for i, j in pairs if rows[i][column] == rows[j][column]]
 

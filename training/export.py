@@ -26,7 +26,7 @@ class _Examples(quantization.CalibrationDataReader):
 class _FourBandsAtOnce(nn.Module):
     """A network's first convolution, with its ReLU, as the same sums over groups of four bands.
 
-    ONNX Runtime's fast 8-bit kernel needs four input channels. With one, this layer takes a third of the time.
+    ONNX Runtime's fast 8-bit kernel needs four input channels. With one, this layer is four times as slow.
     """
 
     def __init__(self, first: nn.Sequential) -> None:

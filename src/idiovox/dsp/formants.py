@@ -50,7 +50,7 @@ def _cut_off(samples: np.ndarray, rate_hz: float, to_hz: int) -> np.ndarray:
         return samples
     whole_s = int(len(samples) / rate_hz)
     step = 1 << max(whole_s.bit_length() - 3, 0)
-    seconds = (whole_s // step + 1) * step  # no prime factor above 7, which keeps the FFT fast
+    seconds = (whole_s // step + 1) * step  # as SciPy's next_fast_len, without its slow import
     spectrum = np.fft.rfft(np.asarray(samples, np.float32), round(seconds * rate_hz), norm="ortho")
     return np.fft.irfft(spectrum, seconds * to_hz, norm="ortho")[: int(len(samples) * to_hz // rate_hz)]
 

@@ -8,9 +8,7 @@ import numpy as np
 
 from idiovox.display import Displayed
 from idiovox.stats.identification import Decisions
-from idiovox.stats.separation import (
-    Distribution,
-)
+from idiovox.stats.separation import Distribution
 from idiovox.studies.tokens import Token
 
 TOTAL = "total"

@@ -1,7 +1,6 @@
 """Scores many pairs, profiling each recording once."""
 
 import functools
-import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -153,7 +152,7 @@ def score_file(
                 chunk = [[row[column] for column in kept] for row in chunk]
             counts[0] += len(chunk)
             counts[1] += len(chunk) - found[-1].count(None)
-            yield from map(operator.add, chunk, map(list, zip(*found, strict=True)))
+            yield from ([*row, *cells] for row, *cells in zip(chunk, *found, strict=True))
 
     write_csv(output, [*(table.header[column] for column in kept), *Score._fields], rows())
     return counts[0], counts[1]
