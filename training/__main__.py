@@ -4,61 +4,29 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-import torch
 
-from idiovox.cues.source import Networks
-from idiovox.dsp.features import level_db, log_mel_of, loud_frames, normalised
-from idiovox.dsp.quality import NARROW_TOP_HZ
+from idiovox.dsp.features import RATE_HZ
+from idiovox.io.audio import read_samples
 from idiovox.io.corpus import read_corpus
-from idiovox.recording import Entry, by_speaker
+from idiovox.recording import Recording
 from idiovox.system.calibrating import build_system
 from idiovox.system.file import save_system
 from idiovox.system.parallel import Run
 from idiovox.system.provenance import joined, provenance
 
-from . import labeller, traits
-from .augment import by_telephone
+from .channels import Channels
 from .corpus import decoded, held_out
-from .export import exported
+from .networks import trained_networks
 
-POPULATION = (
-    "adults and children reading aloud, mostly in English (LibriSpeech, Common Voice, speechocean762, AN4)"
-)
-LABELLER_ROUNDS = (1000, 1400, 4500, 9000)
-TRAIT_ROUNDS = (14_600, 17_000)
-
-
-def typical_inputs(clips: list[np.ndarray]) -> list[np.ndarray]:
-    """Network inputs, a third of them by telephone, that set the ranges of the 8-bit activations."""
-    rng, inputs = np.random.default_rng(0), []
-    for index, row in enumerate(rng.permutation(len(clips))[:60]):
-        samples, narrow = clips[row] / np.float32(32768), index % 3 == 0
-        mel = log_mel_of(by_telephone(samples, rng) if narrow else samples)
-        inputs.append(
-            normalised(mel, mel[loud_frames(level_db(mel))].mean(axis=0), NARROW_TOP_HZ if narrow else 8000)
-        )
-    return inputs
-
-
-def trained_networks(entries: list[Entry], clips: list[np.ndarray], work: Path) -> Networks:
-    phones = labeller.train(entries, clips, work, rounds=LABELLER_ROUNDS)
-    voices = traits.train(
-        [[clips[row] for row in rows] for rows in by_speaker(entries).values()], work, rounds=TRAIT_ROUNDS
-    )
-    examples = typical_inputs(clips)
-    projection = voices.projection.weight / (voices.pooled_norm.running_var + voices.pooled_norm.eps).sqrt()
-    return Networks(
-        exported(torch.nn.Sequential(phones, torch.nn.Softmax(2)), examples),
-        exported(voices, examples),
-        projection.detach().numpy(),
-    )
+POPULATION = "adults and children reading, acting or saying single words, mostly in English"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("corpus", type=Path, help="the training corpus's manifest")
+    parser.add_argument("noise", type=Path, help="a folder of recorded noises")
     parser.add_argument(
-        "work", type=Path, help="a folder for 10 GB of features and checkpoints; a run resumes from it"
+        "work", type=Path, help="a folder for 30 GB of features and checkpoints; a run resumes from it"
     )
     parser.add_argument("-o", "--output", type=Path, default=Path("src/idiovox/data/default.idiovox"))
     options = parser.parse_args()
@@ -68,7 +36,9 @@ def main() -> None:
     unheard = held_out(entries, clips)
     rows = [row for row, entry in enumerate(entries) if entry.speaker not in unheard]
     heard = [entries[row] for row in rows]
-    networks = trained_networks(heard, [clips[row] for row in rows], options.work)
+    noises = [read_samples(Recording(path), RATE_HZ) for path in sorted(options.noise.iterdir())]
+    channels = Channels(np.concatenate([0.05 * noise / noise.std() for noise in noises]))
+    networks = trained_networks(heard, [clips[row] for row in rows], channels, options.work)
     run = Run(cache=options.work / "profiles", progress=True)
     system = build_system(
         entries, networks, joined(provenance(heard)), base=None, population=POPULATION, run=run

@@ -11,7 +11,7 @@ from idiovox.io.audio import read_samples
 from idiovox.recording import Entry, by_speaker
 
 # Speakers kept for calibration, by source corpus. Each has 14 s or more, and two sessions in LibriSpeech.
-HELD_OUT = {"librispeech": 28, "speechocean": 36, "an4": 24, "commonvoice": 90}
+HELD_OUT = {"librispeech": 34, "speechocean": 36, "an4": 24, "commonvoice": 90, "crema": 24, "commands": 50}
 
 
 def decoded(entries: list[Entry], work: Path) -> list[np.ndarray]:

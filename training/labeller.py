@@ -18,14 +18,15 @@ from idiovox.phones.transcript import pronounce
 from idiovox.phones.viterbi import PAUSE, STATES, UNIT_OF_STATE
 from idiovox.recording import Entry
 
-from .augment import by_telephone, in_room, network_input, with_background
+from .augment import network_input, with_background
+from .channels import TELEPHONE, Channels
 from .flat_start import flat_start, realigned
 from .layers import Residual, convolution, regrouped
 from .loop import optimise
 from .non_speech import non_speech
 
 IGNORED = -100
-NON_SPEECH_CLIPS = 400
+NON_SPEECH_CLIPS = 600
 WIDTH = 224
 # Early alignments let speech run on into pauses, and consonants into vowels. These weights hold both back.
 _CORRECTION = np.log(
@@ -71,16 +72,14 @@ def _scripts(entries: list[Entry]) -> dict[int, np.ndarray]:
     return scripts
 
 
-def _spectrograms(clips: list[np.ndarray], work: Path) -> tuple[np.ndarray, np.ndarray]:
+def _spectrograms(clips: list[np.ndarray], channels: Channels, work: Path) -> tuple[np.ndarray, np.ndarray]:
     """Log-mel frames less their mean (frames, version, 64) of the clips, then of non-speech, and each one's start."""
     if not (work / "phones.npy").exists():
         rng, lengths, speech_means = np.random.default_rng(1), [], []
         with (work / "phones.f16").open("wb") as file:
             for row in range(len(clips) + NON_SPEECH_CLIPS):
-                clean = clips[row] / np.float32(32768) if row < len(clips) else non_speech(rng)
-                mels = np.stack(
-                    [log_mel_of(x) for x in (clean, in_room(clean, rng), by_telephone(clean, rng))], 1
-                )
+                clean = clips[row] / np.float32(32768) if row < len(clips) else non_speech(channels, rng)
+                (mels,) = channels.mels(clean, rng)
                 means = np.stack(
                     [mel[loud_frames(level_db(mel))].mean(axis=0) for mel in mels.swapaxes(0, 1)]
                 )
@@ -91,7 +90,7 @@ def _spectrograms(clips: list[np.ndarray], work: Path) -> tuple[np.ndarray, np.n
                 (mels - means).astype(np.float16).tofile(file)
                 lengths.append(len(mels))
         np.save(work / "phones.npy", np.cumsum([0, *lengths]))
-    return np.memmap(work / "phones.f16", np.float16, "r").reshape(-1, 3, 64), np.load(work / "phones.npy")
+    return np.memmap(work / "phones.f16", np.float16, "r").reshape(-1, 4, 64), np.load(work / "phones.npy")
 
 
 def _sharpened(path: np.ndarray, mel: np.ndarray) -> np.ndarray:
@@ -120,7 +119,14 @@ def _relabel(model: Labeller, mels: dict, scripts: dict, bias: np.ndarray) -> di
     return {row: path for row, path in labels.items() if misfit.get(row, 0) <= worst}
 
 
-def _fit(model: Labeller, frames: np.ndarray, targets: np.ndarray, chance: np.ndarray, **settings) -> None:
+def _fit(
+    model: Labeller,
+    frames: np.ndarray,
+    targets: np.ndarray,
+    chance: np.ndarray,
+    noise_mel: np.ndarray,
+    **settings,
+) -> None:
     rng, bands = np.random.default_rng(settings["steps"]), np.arange(64)
     cumulative = np.cumsum(chance)
 
@@ -129,15 +135,15 @@ def _fit(model: Labeller, frames: np.ndarray, targets: np.ndarray, chance: np.nd
         rows = (middles + np.arange(-80, 80) * rng.uniform(0.88, 1.2, (48, 1))).round().astype(int) % len(
             frames
         )
-        versions = rng.choice(3, 48, p=(0.5, 0.2, 0.3))
-        mel = with_background(frames[rows, versions[:, None]].astype(np.float32), rng, 0.15)
+        versions = rng.choice(4, 48, p=(0.45, 0.17, 0.26, 0.12))
+        mel = with_background(frames[rows, versions[:, None]].astype(np.float32), noise_mel, rng, 0.15)
         shifted = (bands + rng.uniform(-2, 2, (48, 1)) * np.minimum(bands / 20, 1)).clip(
             0, 63
         )  # tract length
         mel = mel @ np.maximum(1 - np.abs(bands[:, None] - shifted[:, None]), 0).astype(np.float32)
         tilt = rng.normal(0, 0.25, (48, 4)) @ np.cos(np.outer(np.arange(4), bands) * np.pi / 64)
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-            logits = model(network_input(mel, tilt, versions == 2, rng))
+            logits = model(network_input(mel, tilt, versions == TELEPHONE, rng))
         return functional.cross_entropy(
             logits.float().flatten(0, 1), torch.from_numpy(targets[rows]).flatten()
         )
@@ -145,17 +151,22 @@ def _fit(model: Labeller, frames: np.ndarray, targets: np.ndarray, chance: np.nd
     optimise(model, loss_at, rate=3e-3, decay=0.05, **settings)
 
 
-def train(entries: list[Entry], clips: list[np.ndarray], work: Path, *, rounds: tuple[int, ...]) -> Labeller:
+def train(
+    entries: list[Entry], clips: list[np.ndarray], channels: Channels, work: Path, *, rounds: tuple[int, ...]
+) -> Labeller:
     """Train for each number of steps in ``rounds``, on fresh alignments each time."""
-    frames, starts = _spectrograms(clips, work)
+    frames, starts = _spectrograms(clips, channels, work)
     mels = {row: frames[starts[row] : starts[row + 1], 0] for row in range(len(clips))}
     scripts, lengths = _scripts(entries), np.diff(starts)
-    # Speakers with much speech are heard less often, and languages other than English more.
+    # Speakers with much speech, and recordings without a text, are heard less often; other languages than English more.
     counts = Counter(entry.speaker for entry in entries)
-    weights = [min(1, 12 / counts[e.speaker]) ** 0.5 * (1 if e.language == "en" else 1.5) for e in entries]
+    weights = [
+        min(1, 12 / counts[e.speaker]) ** 0.5 * (1 if e.language == "en" else 1.5) * (1 if e.text else 0.35)
+        for e in entries
+    ]
     chance = np.repeat([*weights, *[0.7] * NON_SPEECH_CLIPS], lengths)
     torch.manual_seed(0)
-    model, log_prior = Labeller(), np.zeros(STATES)
+    model, log_prior, noise_mel = Labeller(), np.zeros(STATES), log_mel_of(channels.noise)
     for number, steps in enumerate(rounds):
         stored = work / f"alignments-{number}.npy"
         if not stored.exists():
@@ -171,5 +182,5 @@ def train(entries: list[Entry], clips: list[np.ndarray], work: Path, *, rounds: 
         targets = np.load(stored)
         log_prior = np.log(np.bincount(targets[targets >= 0], minlength=STATES) + 100)
         heard = chance * (targets >= 0) * np.where(targets == PAUSE, 0.6, 1)
-        _fit(model, frames, targets, heard, steps=steps, checkpoint=work / f"labeller-{number}.pt")
+        _fit(model, frames, targets, heard, noise_mel, steps=steps, checkpoint=work / f"labeller-{number}.pt")
     return model

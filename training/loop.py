@@ -44,13 +44,18 @@ def optimise(
         loss = loss_at(step / steps)
         loss.backward()
         for matrix, kernel in zip(matrices, kernels, strict=True):
-            matrix.grad = kernel.grad.permute(0, 2, 3, 1).reshape(matrix.shape)
+            matrix.grad = (
+                kernel.grad.permute(0, 2, 3, 1).reshape(matrix.shape) if kernel.requires_grad else None
+            )
         for optimiser in optimisers:
             optimiser.step()
         recent += loss.item() / 200
         if (step + 1) % 200 == 0 or step + 1 == steps:
             torch.save((step + 1, model.state_dict()), checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
-            print(f"step {step + 1}: loss {recent:.3f}, {time.monotonic() - started:.0f} s", file=sys.stderr)
+            print(
+                f"{checkpoint.stem}, step {step + 1}: loss {recent:.3f}, {time.monotonic() - started:.0f} s",
+                file=sys.stderr,
+            )
             recent = 0.0
     model.eval()

@@ -5,11 +5,13 @@ import scipy.signal
 
 from idiovox.dsp.features import RATE_HZ
 
+from .channels import Channels
 
-def non_speech(rng: np.random.Generator) -> np.ndarray:
-    """Three seconds of tones, notes, sweeps, clicks or noise, steady or in bursts."""
+
+def non_speech(channels: Channels, rng: np.random.Generator) -> np.ndarray:
+    """Three seconds of tones, notes, sweeps, clicks, real or made noise, steady or in bursts."""
     time_s = np.arange(3 * RATE_HZ) / RATE_HZ
-    kind = rng.integers(5)
+    kind = rng.integers(7)
     if kind == 0:  # beeps, dial tones, hum
         sound = sum(np.sin(2 * np.pi * hz * time_s) for hz in 50 * 80 ** rng.random(rng.integers(1, 4)))
     elif kind == 1:  # a tune
@@ -23,6 +25,8 @@ def non_speech(rng: np.random.Generator) -> np.ndarray:
             )
     elif kind == 2:
         sound = scipy.signal.chirp(time_s, 60 * 60 ** rng.random(), 3, 60 * 60 ** rng.random())
+    elif kind > 4:
+        sound = channels.real_noise(len(time_s), rng)
     else:
         source = rng.standard_normal(len(time_s)) * (rng.random(len(time_s)) < rng.choice([1, 1, 1, 1e-3]))
         sound = scipy.signal.lfilter([1], [1, -rng.uniform(-0.3, 0.99)], source)

@@ -4,22 +4,24 @@ from pathlib import Path
 
 import numpy as np
 import scipy.ndimage
-import soxr
 import torch
 from torch import nn
 from torch.nn import functional
 
-from idiovox.dsp.features import MELS_HZ, RATE_HZ, level_db, log_mel_of, loud_frames
+from idiovox.dsp.features import HOP, MELS_HZ, level_db, log_mel_of, loud_frames
 from idiovox.dsp.quality import NARROW_TOP_HZ, TELEPHONE_MELS
 
-from .augment import by_telephone, in_room, network_input, with_background, with_distortion
+from .augment import network_input, with_background, with_distortion, with_other_pitch
+from .channels import TELEPHONE, Channels
 from .layers import Residual, convolution, regrouped
 from .loop import optimise
 
 SPEEDS = (0.84, 0.92, 1.0, 1.08, 1.17)  # each speed makes a new voice
-VERSIONS = (0.33, 0.25, 0.42)  # how often a chunk is clean, in another room, or by telephone
+VERSIONS = (0.27, 0.22, 0.35, 0.16)  # how often a chunk is clean, in another room, by telephone, or treated
+SEEDS = (0, 1)  # each draws other rooms and lines
 SIZE = 192
-_RATES = (3e-3, 2e-3)  # of the first round, and of later ones
+_SCALE = 30
+_MEAN_PENALTY = 3
 
 
 def _stage(inputs: int, outputs: int, size: int, stride: tuple[int, int]) -> nn.Sequential:
@@ -62,68 +64,94 @@ class Traits(nn.Module):
         return self.projection(functional.dropout(pooled, 0.1, self.training))
 
 
-def spectrograms(speakers: list[list[np.ndarray]], work: Path, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Log-mel speech (frames, version, 64) of every speaker at every speed, and where each voice starts."""
-    starts, frames = work / f"voices-{seed}.npy", work / f"voices-{seed}.f16"
-    if not starts.exists():
-        rng, lengths = np.random.default_rng(seed), []
-        with frames.open("wb") as file:
-            for clips in speakers:
-                for speed in SPEEDS:
-                    lengths.append(0)
-                    for row in np.sort(rng.permutation(len(clips))[:16]):
-                        clean = soxr.resample(clips[row] / np.float32(32768), RATE_HZ * speed, RATE_HZ)
-                        mels = [log_mel_of(x) for x in (clean, in_room(clean, rng), by_telephone(clean, rng))]
-                        speech = scipy.ndimage.binary_dilation(loud_frames(level_db(mels[0])), iterations=4)
-                        np.stack(mels, axis=1)[speech].astype(np.float16).tofile(file)
-                        lengths[-1] += speech.sum()
-        np.save(starts, np.cumsum([0, *lengths]))
-    return np.memmap(frames, np.float16, "r").reshape(-1, 3, 64), np.load(starts)
+def _near_speech(mel: np.ndarray, frames: int) -> np.ndarray:
+    return scipy.ndimage.binary_dilation(loud_frames(level_db(mel)), iterations=frames)
+
+
+def _without_long_pauses(clip: np.ndarray) -> np.ndarray:
+    samples = clip[: len(clip) // HOP * HOP] / np.float32(32768)
+    return samples[_near_speech(log_mel_of(samples), 10).repeat(HOP)]
+
+
+def spectrograms(speakers: list[list[np.ndarray]], channels: Channels, work: Path, seed: int) -> None:
+    """Store the log-mel speech (frames, version, 64) of every speaker at every speed, and where each voice starts."""
+    if (starts := work / f"voices-{seed}.npy").exists():
+        return
+    rng, lengths = np.random.default_rng(seed), []
+    with starts.with_suffix(".f16").open("wb") as file:
+        for clips in speakers:
+            rows = np.sort(rng.permutation(len(clips))[:16])
+            heard = [channels.mels(_without_long_pauses(clips[row]), rng, SPEEDS) for row in rows]
+            for voice in zip(*heard, strict=True):
+                speech = [mel[_near_speech(mel[:, 0], 4)] for mel in voice]
+                np.concatenate(speech).astype(np.float16).tofile(file)
+                lengths.append(sum(map(len, speech)))
+    np.save(starts, np.cumsum([0, *lengths]))
 
 
 def chunks_of(
-    frames: np.ndarray, starts: np.ndarray, voices: np.ndarray, length: int, rng: np.random.Generator
+    frames: np.ndarray,
+    starts: np.ndarray,
+    voices: np.ndarray,
+    length: int,
+    noise_mel: np.ndarray,
+    rng: np.random.Generator,
 ) -> torch.Tensor:
     """A degraded network input of each voice, at a random tempo."""
-    batch, versions = len(voices), rng.choice(3, len(voices), p=VERSIONS)
+    batch, versions = len(voices), rng.choice(len(VERSIONS), len(voices), p=VERSIONS)
     steps = (np.arange(length) * rng.uniform(0.88, 1.14, (batch, 1))).round().astype(int)
     # Often two pieces from anywhere in the voice's speech, so that no sentence can be learnt by heart.
     jumps = rng.integers(1 << 30, size=(batch, 1)) * (rng.random((batch, 1)) < 0.5)
     offsets = rng.integers(1 << 30, size=(batch, 1)) + steps + jumps * (np.arange(length) >= length // 2)
     rows = starts[voices, None] + offsets % np.diff(starts)[voices, None]
-    mel = with_distortion(with_background(frames[rows, versions[:, None]].astype(np.float32), rng, 0.3), rng)
-    chunks = network_input(mel, mel.mean(axis=1), versions == 2, rng)
+    mel = with_other_pitch(frames[rows, versions[:, None]].astype(np.float32), rng, 0.2)
+    mel = with_distortion(with_background(mel, noise_mel, rng, 0.3), rng)
+    chunks = network_input(mel, mel.mean(axis=1), versions == TELEPHONE, rng)
     chunks[~chunks[:, :, MELS_HZ > NARROW_TOP_HZ].any(dim=(1, 2))] *= torch.from_numpy(TELEPHONE_MELS)
     return chunks
 
 
-def _fit(model: Traits, frames: np.ndarray, starts: np.ndarray, number: int, **settings) -> None:
-    """Additive-margin training on chunks of one to three seconds."""
-    chance = np.minimum(np.diff(starts), 6000) ** 0.7
-    rng = np.random.default_rng(settings["steps"])
-    model.stages[0].requires_grad_(number == 0)  # it settles early, and costs a third of the time
+def train(sources: np.ndarray, channels: Channels, work: Path, *, steps: int) -> Traits:
+    """Additive-margin training on chunks of one to three seconds of the stored `spectrograms`.
+
+    ``sources`` numbers each speaker's corpus. A voice competes only with those of its own corpus, and each
+    corpus's mean embedding is drawn to zero, so that recognising a corpus, its room or its words gains nothing.
+    """
+    torch.manual_seed(0)
+    model, rng = Traits(len(sources) * len(SPEEDS)), np.random.default_rng(0)
+    stored = [
+        (
+            np.memmap(work / f"voices-{seed}.f16", np.float16, "r").reshape(-1, len(VERSIONS), 64),
+            np.load(work / f"voices-{seed}.npy"),
+        )
+        for seed in SEEDS
+    ]
+    lengths, noise_mel = np.diff(stored[0][1]), log_mel_of(channels.noise)
+    chance = (
+        np.minimum(lengths, 6000) ** 0.7 * np.minimum(lengths / 600, 1) ** 0.5
+    )  # a few words are learnt by heart
+    corpus = torch.from_numpy(sources.repeat(len(SPEEDS)))
+    members = functional.one_hot(corpus).T.float()
+    # A small corpus's rivals count for more, so that it presses as hard as a large one.
+    rivals = (members / members.mean(1, keepdim=True)).log().clamp(min=-100)
+    means = torch.zeros(len(members), SIZE)
 
     def loss_at(done: float) -> torch.Tensor:
-        early = number == 0 and done < 0.25
-        batch, length = (96, 128) if early else (64, 192) if done < 0.9 else (48, 288)
+        model.stages[0].requires_grad_(done < 0.45)  # it settles early, and costs a third of the time
+        batch, length = (96, 128) if done < 0.3 else (64, 192) if done < 0.92 else (48, 288)
         voices = rng.choice(len(chance), batch, p=chance / chance.sum())
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-            features = model(chunks_of(frames, starts, voices, length, rng))
-        cosines = (
-            functional.normalize(model.embedding(features.float())) @ functional.normalize(model.voices).T
+            features = model(chunks_of(*stored[rng.integers(len(stored))], voices, length, noise_mel, rng))
+        embeddings, target = functional.normalize(model.embedding(features.float())), torch.from_numpy(voices)
+        margin = -_SCALE * 0.2 * min(1, done / 0.25)
+        logits = _SCALE * embeddings @ functional.normalize(model.voices).T
+        logits = logits + rivals[corpus[target]].scatter(1, target[:, None], margin)
+        own = members[:, target]
+        means.add_(0.01 * (own @ embeddings.detach() - own.sum(1, keepdim=True) * means))
+        return (
+            functional.cross_entropy(logits, target)
+            + _MEAN_PENALTY * (embeddings * means[corpus[target]]).sum(1).mean()
         )
-        target = torch.from_numpy(voices)
-        margins = torch.zeros_like(cosines).scatter_(1, target[:, None], 0.2 * min(1, number + done / 0.4))
-        return functional.cross_entropy(30 * (cosines - margins), target)
 
-    optimise(model, loss_at, rate=_RATES[number > 0], decay=0.1, **settings)
-
-
-def train(speakers: list[list[np.ndarray]], work: Path, *, rounds: tuple[int, ...]) -> Traits:
-    """Train for each number of steps in ``rounds``, through fresh rooms and lines each time."""
-    torch.manual_seed(0)
-    model = Traits(len(speakers) * len(SPEEDS))
-    for number, steps in enumerate(rounds):
-        frames, starts = spectrograms(speakers, work, number)
-        _fit(model, frames, starts, number, steps=steps, checkpoint=work / f"traits-{number}.pt")
+    optimise(model, loss_at, rate=3e-3, decay=0.1, steps=steps, checkpoint=work / "traits.pt")
     return model
