@@ -16,13 +16,13 @@ import numpy as np
 import idiovox
 from benchmarks.measuring import EXAMPLES, Row, cpu_s, print_rows
 from idiovox import Recording
+from idiovox.engine.profiling import profile
+from idiovox.engine.scoring import log10_lrs, prepare
 from idiovox.gallery import database, rows
 from idiovox.gallery.enrolling import take
 from idiovox.gallery.identifying import SUPPORTED, search
 from idiovox.gallery.rebuilding import stamp_of
-from idiovox.system import batch
-from idiovox.system.profiling import profile
-from idiovox.system.scoring import log10_lrs, prepare
+from idiovox.verbs import batch
 
 SYSTEM = idiovox.load_system()
 

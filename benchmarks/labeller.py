@@ -10,12 +10,12 @@ from threadpoolctl import threadpool_limits
 from benchmarks.measuring import SPEECH, Row, print_rows
 from idiovox.dsp.features import FRAME_S, RATE_HZ
 from idiovox.intervals import Phone
-from idiovox.io.audio import read_samples
-from idiovox.io.corpus import read_corpus
+from idiovox.io.audio.reader import read_samples
+from idiovox.io.tables.corpus import read_corpus
 from idiovox.phones.alphabets import to_ipa
 from idiovox.phones.inventory import nearest_unit, phone_class
 from idiovox.phones.labelled import read_phones
-from idiovox.system.aligning import align
+from idiovox.verbs.aligning import align
 
 TIMIT = SPEECH / "timit-sample" / "manifest.csv"
 TOLERANCE_S = 0.025

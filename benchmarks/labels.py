@@ -10,8 +10,8 @@ from parselmouth.praat import call
 from benchmarks.measuring import Row, cpu_s
 from idiovox.intervals import Interval, Tier
 from idiovox.io.labels import write_textgrid
-from idiovox.io.tables import write_csv
-from idiovox.io.trials import Trials
+from idiovox.io.tables.table import write_csv
+from idiovox.io.tables.trials import Trials
 from idiovox.phones.inventory import UNITS
 from idiovox.phones.labelled import read_phones
 from idiovox.recording import Recording

@@ -6,18 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from idiovox.dsp.token_spectra import SCALES, SPECTRA
-from idiovox.io.corpus import read_corpus
+from idiovox.io.tables.corpus import read_corpus
 from idiovox.phones.inventory import CLASSES
 from idiovox.recording import Entry
 from idiovox.report.language_tables import language_tables
 from idiovox.report.phoneme_tables import phoneme_heading, phoneme_tables
 from idiovox.report.table import Table, number, print_tables
+from idiovox.runs.parallel import Run
 from idiovox.studies.comp import DISTANCES
 from idiovox.studies.languages import study_languages
 from idiovox.studies.phoneme_results import TOTAL
 from idiovox.studies.phonemes import study_phonemes
 from idiovox.studies.tokens import TokenSet, collect_tokens
-from idiovox.system.parallel import Run
 from training.tune_comp import split
 
 VARIANTS = {

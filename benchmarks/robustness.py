@@ -16,8 +16,8 @@ from scipy import signal
 import idiovox
 from benchmarks.inputs import read_rows
 from benchmarks.measuring import SPEECH
+from idiovox.engine.refusals import LEAST_SPEECH_S
 from idiovox.stats.performance import performance
-from idiovox.system.obstacles import LEAST_SPEECH_S
 
 RATE_HZ = 16_000
 _LINE = signal.butter(6, [300, 3400], "bandpass", fs=RATE_HZ, output="sos")

@@ -8,7 +8,7 @@ import parselmouth
 from benchmarks.measuring import EXAMPLES, Row, cpu_s
 from idiovox.dsp.formants import formant_track
 from idiovox.dsp.pitch import CEILING_HZ, FLOOR_HZ, HOP_S, f0_track
-from idiovox.io.audio import read_samples
+from idiovox.io.audio.reader import read_samples
 
 
 def run() -> list[Row]:

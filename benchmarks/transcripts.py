@@ -8,12 +8,12 @@ from benchmarks.measuring import SPEECH, Row, print_rows
 from idiovox.dsp.features import RATE_HZ
 from idiovox.dsp.simulation import simulate
 from idiovox.errors import InputError
-from idiovox.io.audio import read_samples
-from idiovox.io.corpus import read_corpus
-from idiovox.phones.speech import listen
+from idiovox.io.audio.reader import read_samples
+from idiovox.io.tables.corpus import read_corpus
+from idiovox.phones.speech import analyse_sound
 from idiovox.phones.transcript import pronounce
 from idiovox.recording import Entry, Recording
-from idiovox.system.aligning import align_sound
+from idiovox.verbs.aligning import align_sound
 
 SENTENCES = 120
 POOR_LINE = "reverb:0.4,noise:15,telephone"
@@ -58,7 +58,7 @@ def run() -> list[Row]:
         outcomes = defaultdict(list)
         for place in rng.permutation(len(entries))[:SENTENCES]:
             samples = read_samples(entries[place].recording, RATE_HZ)
-            sound = listen(
+            sound = analyse_sound(
                 Recording(simulate(samples, RATE_HZ, channel, rng) if channel else samples, RATE_HZ)
             )
             for kind, version in versions(entries[place], entries).items():

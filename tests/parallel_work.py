@@ -5,7 +5,7 @@ import time
 
 from idiovox.errors import InputError
 from idiovox.intervals import Interval
-from idiovox.io.audio import AudioFacts, AudioReader
+from idiovox.io.audio.reader import AudioFacts, AudioReader
 
 
 class Constant:

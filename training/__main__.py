@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from idiovox.calibration.calibrating import build_system
 from idiovox.dsp.features import RATE_HZ
-from idiovox.io.audio import read_samples
-from idiovox.io.corpus import read_corpus
+from idiovox.engine.file import save_system
+from idiovox.engine.provenance import joined, provenance
+from idiovox.io.audio.reader import read_samples
+from idiovox.io.tables.corpus import read_corpus
 from idiovox.recording import Recording
-from idiovox.system.calibrating import build_system
-from idiovox.system.file import save_system
-from idiovox.system.parallel import Run
-from idiovox.system.provenance import joined, provenance
+from idiovox.runs.parallel import Run
 
 from .channels import Channels
 from .corpus import decoded, held_out

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from idiovox.dsp.features import RATE_HZ
-from idiovox.io.audio import read_samples
+from idiovox.io.audio.reader import read_samples
 from idiovox.recording import Entry, by_speaker
 
 # Speakers kept for calibration, by source corpus. Each has 14 s or more, and two sessions in LibriSpeech.

@@ -16,13 +16,13 @@ import soundfile
 from scipy.optimize import minimize
 
 from idiovox.dsp.token_spectra import SCALES
-from idiovox.io.corpus import read_corpus
+from idiovox.io.tables.corpus import read_corpus
 from idiovox.phones.inventory import CLASSES
 from idiovox.recording import Entry, by_speaker
+from idiovox.runs.parallel import Run
 from idiovox.stats.distances import Recipe, SpectrumSet
 from idiovox.studies.matching import plan_trials
 from idiovox.studies.tokens import TokenSet, collect_tokens
-from idiovox.system.parallel import Run
 
 MEASURED = 22  # speakers, as in the paper
 SPEECH_S = 120

@@ -17,11 +17,11 @@ from typer.testing import CliRunner
 import idiovox
 from idiovox import Entry, InputError, Recording, Run, enroll, identify, list_speakers, read_samples
 from idiovox.cli import build
+from idiovox.engine.profiling import profile
 from idiovox.gallery import enrolling, excerpt, rebuilding
 from idiovox.intervals import Interval, Tier
-from idiovox.io.audio import sha256
+from idiovox.io.audio.reader import sha256
 from idiovox.io.packing import pack
-from idiovox.system.profiling import profile
 
 
 def query(path, sql):
@@ -88,7 +88,7 @@ def test_another_system_rebuilds_what_a_fresh_gallery_holds_without_the_sources(
 def test_long_stored_speech_is_not_read_from_its_source_again(examples, monkeypatch):
     monkeypatch.setattr("idiovox.phones.speech._KEPT_SAMPLES", 10)
     stored, _ = excerpt.excerpt_of(Recording(examples / "june-fr-1.flac", spans=((0, 4),)))
-    assert len(excerpt.heard_again(stored, idiovox.load_system(), Recording("gone.wav")).f0_hz) == 400
+    assert len(excerpt.source_again(stored, idiovox.load_system(), Recording("gone.wav")).f0_hz) == 400
 
 
 def test_a_new_version_rebuilds_once(gallery, examples, monkeypatch):

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from idiovox import enroll, identify, list_speakers, load_system
+from idiovox.engine import file
 from idiovox.gallery import database, rebuilding
-from idiovox.system import file
 
 STORED = Path(__file__).parents[1] / "data" / "stored"
 

@@ -9,7 +9,7 @@ from idiovox.phones import boundaries
 from idiovox.phones.alignment import forced_paths
 from idiovox.phones.inventory import NO_UNIT, UNITS
 from idiovox.phones.labeller import heard_units, runs
-from idiovox.phones.misfit import misfits
+from idiovox.phones.text_mismatch import misfits
 from idiovox.phones.transcript import Word
 from idiovox.phones.viterbi import PAUSE, STATES, states_of
 

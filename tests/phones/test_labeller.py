@@ -5,10 +5,10 @@ import pytest
 
 from idiovox import load_system, read_samples
 from idiovox.dsp.network import run
-from idiovox.io.corpus import read_corpus
+from idiovox.io.tables.corpus import read_corpus
 from idiovox.phones.inventory import CLASS_OF_UNIT, NO_UNIT, UNITS
 from idiovox.phones.labeller import label, posteriors, runs
-from idiovox.phones.speech import hear, listen
+from idiovox.phones.speech import analyse_sound, label_speech
 from idiovox.recording import Recording
 
 
@@ -23,7 +23,7 @@ def samples(examples):
 
 
 def spectrogram(samples):
-    return listen(Recording(samples, 16_000)).spectrogram
+    return analyse_sound(Recording(samples, 16_000)).spectrogram
 
 
 def test_blocks_give_the_probabilities_of_one_pass(samples, graph):
@@ -53,7 +53,7 @@ def test_a_users_labels_drive_the_units(examples, graph, tmp_path):
     labels = tmp_path / "own.txt"
     labels.write_text("0.2\t0.4\tm\n1.1\t1.3\tʏ\n1.3\t1.4\tʔ\n1.5\t1.6\ts\n", encoding="utf-8")
     recording = Recording(examples / "allison-en-1.flac", spans=((1, 3),), labels=labels, alphabet="ipa")
-    speech = hear(listen(recording), graph)
+    speech = label_speech(analyse_sound(recording), graph)
     wanted = np.repeat([NO_UNIT, UNITS.index("y"), NO_UNIT, UNITS.index("s"), NO_UNIT], [10, 20, 20, 10, 140])
     assert np.array_equal(speech.labelling.units, wanted)
     assert [(phone.start, phone.ipa) for phone in speech.phones] == [(1.1, "ʏ"), (1.3, "ʔ"), (1.5, "s")]
@@ -63,9 +63,9 @@ def test_a_users_labels_drive_the_units(examples, graph, tmp_path):
 
 def test_the_network_agrees_with_a_corpus_own_labels_and_not_with_another_files(shared, graph):
     entries = read_corpus(shared / "speech" / "timit-sample")[::16]
-    own = [hear(listen(entry.recording), graph).labelling for entry in entries]
+    own = [label_speech(analyse_sound(entry.recording), graph).labelling for entry in entries]
     assert np.mean([labelling.agreement for labelling in own]) > 0.7
-    spectra = listen(replace(entries[0].recording, labels=None)).spectrogram
+    spectra = analyse_sound(replace(entries[0].recording, labels=None)).spectrogram
     heard, shifted = label(spectra, graph).units, np.roll(own[0].units, 50)
     same = (CLASS_OF_UNIT[heard] == CLASS_OF_UNIT[shifted])[shifted != NO_UNIT]
     assert label(spectra, graph, shifted).agreement == pytest.approx(same.mean(), abs=0.05)

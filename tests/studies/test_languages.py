@@ -11,10 +11,10 @@ from study_corpora import voice
 from idiovox.dsp.ltas import LINES_HZ
 from idiovox.errors import InputError
 from idiovox.recording import Entry, Recording
+from idiovox.runs.parallel import Run
 from idiovox.stats.roc import eer
 from idiovox.studies import conditions
 from idiovox.studies.languages import study_languages, study_spectra
-from idiovox.system.parallel import Run
 
 
 def design(speakers, languages, readings):

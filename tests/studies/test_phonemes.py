@@ -10,12 +10,12 @@ from study_corpora import write_corpus
 
 from idiovox.dsp.token_spectra import channels
 from idiovox.errors import InputError
-from idiovox.io.corpus import read_corpus
+from idiovox.io.tables.corpus import read_corpus
 from idiovox.phones.inventory import phone_class
+from idiovox.runs.parallel import Run
 from idiovox.studies.comp import comp_recipe
 from idiovox.studies.phonemes import study_phonemes
 from idiovox.studies.tokens import collect_tokens
-from idiovox.system.parallel import Run
 
 ROWS = [
     ("ann", "fr", "masimasi.mama"),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from idiovox.system.parallel import Run
+    from idiovox.runs.parallel import Run
 
 _PANEL = "Long runs"
 
@@ -32,6 +32,6 @@ Cache = Annotated[
 
 def make_run(jobs: int | None, scheduler: str | None, cache: Path | None) -> "Run":
     """How a command runs: as its options say, with progress on standard error."""
-    from idiovox.system.parallel import Run
+    from idiovox.runs.parallel import Run
 
     return Run(jobs=jobs, scheduler=scheduler, cache=cache, progress=True)

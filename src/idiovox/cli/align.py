@@ -11,7 +11,7 @@ from idiovox.cli._run import Jobs, Scheduler, make_run
 from idiovox.errors import InputError
 
 if TYPE_CHECKING:
-    from idiovox.system.aligning_corpus import AlignedFile
+    from idiovox.verbs.aligning_corpus import AlignedFile
 
 
 def command(
@@ -32,10 +32,10 @@ def command(
 ) -> None:
     """Label phones in a Praat TextGrid; with a transcript, its words and their phonemes."""
     from idiovox.io.labels import write_textgrid
-    from idiovox.io.sidecars import read_transcript
+    from idiovox.io.tables.sidecars import read_transcript
     from idiovox.recording import Recording
-    from idiovox.system.aligning import align
-    from idiovox.system.aligning_corpus import align_corpus
+    from idiovox.verbs.aligning import align
+    from idiovox.verbs.aligning_corpus import align_corpus
 
     if audio.is_dir() or audio.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx"):
         if text or channel or span or turns or speaker:

@@ -38,11 +38,11 @@ def command(
     cache: Cache = None,
 ) -> None:
     """Make a system for your own relevant population."""
+    from idiovox.calibration.calibrating import calibrate
+    from idiovox.engine.file import system_bytes
     from idiovox.io.atomic import replacing
     from idiovox.report.system_tables import system_heading, system_tables
     from idiovox.report.table import print_tables
-    from idiovox.system.calibrating import calibrate
-    from idiovox.system.file import system_bytes
 
     refuse_overwrite(output, corpus, neural_model)
     with replacing(output) as temporary:  # entered first, so that an unwritable place fails before the work

@@ -63,7 +63,7 @@ def command(
     """
     from idiovox.report.comparison_tables import comparison_heading, comparison_tables
     from idiovox.report.table import print_tables
-    from idiovox.system.comparing import compare
+    from idiovox.verbs.comparing import compare
 
     sides = [
         _recordings(side, [first, *(more or ())], context.params)

@@ -38,7 +38,7 @@ def command(
     from dataclasses import replace
 
     from idiovox.gallery.enrolling import enroll
-    from idiovox.io.corpus import AUDIO_SUFFIX, audio_files, read_corpus
+    from idiovox.io.tables.corpus import AUDIO_SUFFIX, audio_files, read_corpus
     from idiovox.recording import Entry, Recording
     from idiovox.report.gallery_tables import enrolment_text
     from idiovox.report.table import print_tables

@@ -29,7 +29,7 @@ def command(
     from idiovox.recording import Recording
     from idiovox.report.comparison_tables import inspection_tables
     from idiovox.report.table import print_tables
-    from idiovox.system.inspecting import inspect
+    from idiovox.verbs.inspecting import inspect
 
     shared.refuse_overwrite(write_turns, audio, turns, labels)
     spans = shared.parse_spans(span)

@@ -23,7 +23,7 @@ def command(
     cache: Cache = None,
 ) -> None:
     """Score a list of pairs."""
-    from idiovox.system.batch import score_file
+    from idiovox.verbs.batch import score_file
 
     rows, failed = score_file(trials, output, system=system, run=make_run(jobs, scheduler, cache))
     print(f"Wrote {rows:,} rows to {output}" + f"; {failed:,} have an error" * bool(failed), file=sys.stderr)

@@ -9,22 +9,22 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, cast
 
+from idiovox.engine.file import SystemLike, load_system
+from idiovox.engine.model import Profile, System
+from idiovox.engine.profiling import profile_of, refuse_mixture
+from idiovox.engine.scoring import shared_audio
 from idiovox.errors import InputError
 from idiovox.gallery import rows
 from idiovox.gallery.database import opened, transaction
-from idiovox.gallery.excerpt import Excerpt, excerpt_of, heard_again
+from idiovox.gallery.excerpt import Excerpt, excerpt_of, source_again
 from idiovox.gallery.rebuilding import rebuild, stamp_of
 from idiovox.gallery.speakers import speaker_name
-from idiovox.io.corpus import CorpusLike, as_corpus
+from idiovox.io.tables.corpus import CorpusLike, as_corpus
 from idiovox.names import listed
 from idiovox.recording import Entry, Recording, StrPath
-from idiovox.system.cache import recording_key
-from idiovox.system.comparing import SideLike, side_recordings
-from idiovox.system.file import SystemLike, load_system
-from idiovox.system.model import Profile, System
-from idiovox.system.parallel import Run, map_recordings
-from idiovox.system.profiling import measured, refuse_mixture
-from idiovox.system.scoring import shared_audio
+from idiovox.runs.cache import recording_key
+from idiovox.runs.parallel import Run, map_recordings
+from idiovox.verbs.comparing import SideLike, side_recordings
 
 MOST_RECORDINGS = 500
 """Of one speaker. Each is searched for audio that it shares with the others."""
@@ -55,8 +55,8 @@ class Taken:
 def take(system: System, recording: Recording) -> Taken:
     """The profile is that of the stored speech, so that rebuilding gives the same one."""
     excerpt, cautions = excerpt_of(recording)
-    source = heard_again(excerpt, system, recording)
-    profile = measured(source, system.cues)
+    source = source_again(excerpt, system, recording)
+    profile = profile_of(source, system.cues)
     refuse_mixture(source, system)
     return Taken(excerpt, profile, cautions)
 

@@ -11,14 +11,14 @@ import numpy as np
 
 from idiovox.cues.source import Source
 from idiovox.dsp.features import RATE_HZ
+from idiovox.engine.model import System
 from idiovox.errors import InputError
-from idiovox.io.audio import AudioReader, open_sound, sha256
-from idiovox.io.timeline import Spans, Timeline, overlap
+from idiovox.io.audio.reader import AudioReader, open_sound, sha256
 from idiovox.phones.labelled import selected_phones
 from idiovox.phones.labeller import label
-from idiovox.phones.speech import Speech, frame_units, listen
+from idiovox.phones.speech import Speech, analyse_sound, frame_units
 from idiovox.recording import Recording
-from idiovox.system.model import System
+from idiovox.timeline import Spans, Timeline, overlap
 
 MOST_HOURS = 2
 _BITS = 24
@@ -109,10 +109,10 @@ def samples_of(excerpt: Excerpt) -> tuple[np.ndarray, int]:
     return samples, rate_hz
 
 
-def heard_again(excerpt: Excerpt, system: System, called: Recording) -> Source:
+def source_again(excerpt: Excerpt, system: System, called: Recording) -> Source:
     """The stored speech, as its source would be heard. Messages name it as ``called``."""
     stored, timeline = Recording(*samples_of(excerpt)), Timeline(excerpt.origin.spans)
-    sound = listen(stored, most_hz=system.most_hz)
+    sound = analyse_sound(stored, most_hz=system.most_hz)
     kept = sound.kept or list(AudioReader(stored).blocks(RATE_HZ))  # never the source again
     facts = dataclasses.replace(sound.facts, channel=excerpt.origin.channel, duration_s=timeline.spans[-1][1])
     sound = dataclasses.replace(sound, recording=called, facts=facts, timeline=timeline, kept=kept)

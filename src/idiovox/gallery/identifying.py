@@ -9,21 +9,21 @@ from typing import Any
 
 import numpy as np
 
+from idiovox.engine import verbal
+from idiovox.engine.explaining import explain, pairing_of, phone_totals
+from idiovox.engine.file import SystemLike, load_system
+from idiovox.engine.model import Profile, System
+from idiovox.engine.profiling import pool, profile_of, refuse_mixture, source_of
+from idiovox.engine.scoring import log10_lrs, prepare, shared_audio, uncovered
 from idiovox.errors import InputError
 from idiovox.gallery import rows
 from idiovox.gallery.database import opened
 from idiovox.gallery.excerpt import Origin
 from idiovox.gallery.rebuilding import current, stamp_of
 from idiovox.recording import RecordingLike, StrPath
-from idiovox.system import verbal
-from idiovox.system.comparing import Side, pair_cautions
-from idiovox.system.explaining import explain, pairing_of, phone_totals
-from idiovox.system.file import SystemLike, load_system
-from idiovox.system.inspecting import Inspection, inspection_of
-from idiovox.system.model import Profile, System
-from idiovox.system.parallel import Run
-from idiovox.system.profiling import heard, measured, pool, refuse_mixture
-from idiovox.system.scoring import log10_lrs, prepare, shared_audio, uncovered
+from idiovox.runs.parallel import Run
+from idiovox.verbs.comparing import Side, pair_cautions
+from idiovox.verbs.inspecting import Inspection, inspection_of
 
 TOP = 10
 SUPPORTED = 1.0
@@ -221,7 +221,7 @@ def identify(
         run: How to rebuild the profiles, if they were made by another system.
     """
     system = load_system(system)
-    source = heard(audio, system)
-    query = pool([measured(source, system.cues)], str(source.speech.sound.recording))
+    source = source_of(audio, system)
+    query = pool([profile_of(source, system.cues)], str(source.speech.sound.recording))
     refuse_mixture(source, system)
     return search(gallery, query, inspection_of(source, system), system, top=top, run=run)

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from sqlite3 import Connection
 
+from idiovox.engine.model import Profile, System
+from idiovox.engine.profiling import profile_of
 from idiovox.errors import InputError
 from idiovox.gallery import rows
 from idiovox.gallery.database import check_throughout, transaction
-from idiovox.gallery.excerpt import Excerpt, heard_again
+from idiovox.gallery.excerpt import Excerpt, source_again
 from idiovox.recording import Recording, StrPath
-from idiovox.system.model import Profile, System
-from idiovox.system.parallel import Run, map_recordings
-from idiovox.system.profiling import measured
+from idiovox.runs.parallel import Run, map_recordings
 
 _ATTEMPTS = 3
 
@@ -41,7 +41,7 @@ class _Stored:
 def _profiled(system: System, excerpt: Excerpt | None) -> Profile:
     if excerpt is None:
         raise InputError("It has been removed.")
-    return measured(heard_again(excerpt, system, Recording(excerpt.origin.name)), system.cues)
+    return profile_of(source_again(excerpt, system, Recording(excerpt.origin.name)), system.cues)
 
 
 def _stale(db: Connection, stamp: str) -> list[int]:

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from idiovox.engine.model import Profile, System
+from idiovox.engine.profiling import pool
+from idiovox.engine.scoring import prepare
 from idiovox.errors import InputError
 from idiovox.gallery.database import DamageError, verified
 from idiovox.gallery.excerpt import Excerpt, Origin
 from idiovox.io.packing import pack, unpack
-from idiovox.system.model import Profile, System
-from idiovox.system.profiling import pool
-from idiovox.system.scoring import prepare
 
 _CHUNK = 200  # records; about 5 MB
 _ORIGIN = "recordings.name, sha256, channel, spans"

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from idiovox.errors import InputError
 from idiovox.intervals import Interval, Phone
-from idiovox.io.audio import AudioFacts
+from idiovox.io.audio.reader import AudioFacts
 from idiovox.io.labels import FileTier, holds_phones, read_labels
 from idiovox.io.labels.tiers import bare_symbol, check_forward, labelled, named_as_phones
-from idiovox.io.timeline import Timeline
 from idiovox.names import listed, same_name
 from idiovox.phones.alphabets import ALPHABETS, alphabet_named, is_noise, is_release, to_ipa
 from idiovox.phones.inventory import phone_class
 from idiovox.recording import Recording
+from idiovox.timeline import Timeline
 
 _MOST_UNKNOWN = 0.1  # of the tokens; with more, the alphabet itself is in doubt
 _ROUNDING_S = 0.011  # tools round times to a frame of 10 ms

@@ -11,11 +11,11 @@ from idiovox.dsp.features import FRAME_S, HOP, RATE_HZ
 from idiovox.dsp.ltas import LtasAccumulator
 from idiovox.dsp.spectrogram import Spectrogram, SpectrogramAccumulator
 from idiovox.intervals import Phone
-from idiovox.io.audio import AudioFacts, AudioReader
-from idiovox.io.timeline import Timeline
+from idiovox.io.audio.reader import AudioFacts, AudioReader
 from idiovox.phones.inventory import NO_UNIT, UNIT_CLASS, UNITS, nearest_unit
 from idiovox.phones.labeller import Labelling, label, runs
 from idiovox.recording import Recording
+from idiovox.timeline import Timeline
 
 _KEPT_SAMPLES = 300 * RATE_HZ  # longer audio is decoded again if a cue needs its samples
 
@@ -45,7 +45,7 @@ class AnalysedSound:
         return list(zip(starts_s.round(4).tolist(), ends_s.round(4).tolist(), strict=True))
 
 
-def listen(recording: Recording, *, most_hz: float = RATE_HZ / 2) -> AnalysedSound:
+def analyse_sound(recording: Recording, *, most_hz: float = RATE_HZ / 2) -> AnalysedSound:
     """Decode a recording into spectra, in memory that is small for any length."""
     reader, spectra, ltas = AudioReader(recording), SpectrogramAccumulator(), LtasAccumulator(RATE_HZ)
     kept, count = list[np.ndarray](), 0
@@ -106,7 +106,7 @@ class Speech:
         )
 
 
-def hear(sound: AnalysedSound, labeller: bytes) -> Speech:
+def label_speech(sound: AnalysedSound, labeller: bytes) -> Speech:
     """Find the phones: from the recording's label file if it has one, else by the labeller."""
     facts = sound.facts
     if sound.recording.labels is None:

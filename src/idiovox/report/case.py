@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from idiovox.engine import verbal
 from idiovox.report import case_figures, comparison_tables, voice_figures
 from idiovox.report.repeating import command_line, exhibits
 from idiovox.report.style import figure_uri, figure_with_margins
 from idiovox.report.system_tables import PAIRING_NAMES
-from idiovox.system import verbal
-from idiovox.system.comparing import Comparison
+from idiovox.verbs.comparing import Comparison
 
 _WIDTH_IN = 8  # a little wider than the printed page, so that the lettering matches the captions
 _MARGINS_IN = {"left_in": 0.7, "top_in": 0.28, "bottom_in": 0.45}

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from idiovox.report.comparison_tables import signed, sum_terms
 from idiovox.report.style import DIFFERENT, GREY, INK, SAME, note, styled
 from idiovox.report.tippett import draw_tippett
-from idiovox.system.comparing import Comparison
+from idiovox.verbs.comparing import Comparison
 
 _DIRECTION = "log10 LR: above 0 for the same speaker, below 0 for different speakers"
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import chain, zip_longest
 
+from idiovox.engine import verbal
 from idiovox.report.table import MISSING, Table, number
-from idiovox.system import verbal
-from idiovox.system.comparing import Comparison, Side
-from idiovox.system.inspecting import Inspection
+from idiovox.verbs.comparing import Comparison, Side
+from idiovox.verbs.inspecting import Inspection
 
 CUE_NAMES = {
     "phones": "Phone spectra",

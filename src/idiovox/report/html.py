@@ -12,8 +12,8 @@ from idiovox.io.atomic import replacing
 from idiovox.recording import StrPath
 from idiovox.report.comparison_tables import comparison_heading, comparison_tables, inspection_tables
 from idiovox.report.table import Table
-from idiovox.system.comparing import Comparison
-from idiovox.system.inspecting import Inspection
+from idiovox.verbs.comparing import Comparison
+from idiovox.verbs.inspecting import Inspection
 
 SYSTEM_NAME = "system.idiovox"
 
@@ -82,6 +82,7 @@ def summary_html(result: Any) -> str:
 
 def _contents(result: Any) -> tuple[str, str, list[Table], list[Any]]:
     """The title, the heading, the tables and the (plot, size) pairs of a study or a validation."""
+    from idiovox.calibration.validation import Validation
     from idiovox.report.language_figures import LANGUAGE_FIGURES
     from idiovox.report.phoneme_figures import PHONEME_FIGURES
     from idiovox.report.study_files import study_tables
@@ -89,7 +90,6 @@ def _contents(result: Any) -> tuple[str, str, list[Table], list[Any]]:
     from idiovox.report.validation_tables import validation_heading, validation_tables
     from idiovox.studies.language_results import LanguageStudy
     from idiovox.studies.phoneme_results import PhonemeStudy
-    from idiovox.studies.validation import Validation
 
     if isinstance(result, LanguageStudy):
         return "Study of long-term spectra", *study_tables(result), list(LANGUAGE_FIGURES.values())

@@ -8,11 +8,11 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from idiovox.io.audio import sha256
+from idiovox.engine.file import load_system
+from idiovox.io.audio.reader import sha256
 from idiovox.report.comparison_tables import sides
-from idiovox.system.comparing import Comparison
-from idiovox.system.file import load_system
-from idiovox.system.inspecting import Inspection
+from idiovox.verbs.comparing import Comparison
+from idiovox.verbs.inspecting import Inspection
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from idiovox.errors import InputError
-from idiovox.io.tables import write_csv
+from idiovox.io.tables.table import write_csv
 from idiovox.recording import StrPath
 from idiovox.report.as_json import write_json
 from idiovox.report.language_tables import language_heading, language_tables

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from idiovox.engine.model import System
 from idiovox.report.table import Table, number, span
 from idiovox.stats.performance import Performance
-from idiovox.system.model import System
 
 PAIRING_NAMES = {"wide": "both wideband", "mixed": "wideband and telephone", "narrow": "both telephone"}
 

@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy.special import ndtri
 
+from idiovox.calibration.validation import Validation
 from idiovox.report.style import BLUE, DASHED, DIFFERENT, GREY, SAME, Figures, legend_above, styled
 from idiovox.report.tippett import draw_tippett
 from idiovox.stats.calibration import isotonic_log10_lrs
 from idiovox.stats.roc import roc_curve
-from idiovox.studies.validation import Validation
 
 _DET_TICKS_PCT = np.array([0.1, 1, 5, 20, 50])
 

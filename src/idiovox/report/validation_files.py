@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from idiovox.io.tables import write_csv
+from idiovox.calibration.validation import Validation
+from idiovox.io.tables.table import write_csv
 from idiovox.recording import StrPath
 from idiovox.report.as_json import write_json
 from idiovox.report.style import write_figures
 from idiovox.report.validation_figures import VALIDATION_FIGURES
-from idiovox.studies.validation import Validation
 
 
 def write_validation(validation: Validation, folder: StrPath) -> None:

@@ -1,8 +1,8 @@
 """A validation as plain tables."""
 
+from idiovox.calibration.validation import Validation
 from idiovox.report.system_tables import performance_table
 from idiovox.report.table import Table, number, span
-from idiovox.studies.validation import Validation
 
 _FIGURES = {
     "eer_pct": ("Equal error rate, %", 1),

@@ -12,7 +12,7 @@ from idiovox.cues.formants import FormantCue
 from idiovox.cues.phones import PhonesCue, PhoneSpectra
 from idiovox.report.comparison_tables import sides, signed
 from idiovox.report.style import DASHED, GREY, GRID, KNOWN, QUESTIONED, legend_above, note, styled
-from idiovox.system.comparing import Comparison
+from idiovox.verbs.comparing import Comparison
 
 PHONES_IN_A_ROW = 5
 

@@ -14,16 +14,16 @@ from numpy.typing import ArrayLike
 
 from idiovox.dsp.ltas import LINES_HZ, band_lines
 from idiovox.errors import InputError
-from idiovox.io.corpus import CorpusLike, as_corpus
+from idiovox.io.tables.corpus import CorpusLike, as_corpus
 from idiovox.names import listed, numbered
 from idiovox.recording import Entry
+from idiovox.runs.parallel import Run
 from idiovox.stats.bootstrap import MIN_SPEAKERS
 from idiovox.studies.bands import measure_bands
 from idiovox.studies.conditions import Condition, Lead, measure_condition
 from idiovox.studies.language_results import LanguageStudy, Spectra
 from idiovox.studies.long_term import measure_long_term
 from idiovox.studies.measuring import entry_name, measured, need_two_speakers, shared_top_hz
-from idiovox.system.parallel import Run
 
 MAX_RECORDINGS = 30_000
 MAX_LANGUAGES = 200

@@ -8,7 +8,7 @@ from idiovox.dsp.features import RATE_HZ
 from idiovox.dsp.harmonic_ltas import pitch_corrected_ltas
 from idiovox.dsp.ltas import LtasAccumulator
 from idiovox.errors import InputError
-from idiovox.io.audio import AudioReader
+from idiovox.io.audio.reader import AudioReader
 from idiovox.recording import Entry
 from idiovox.studies.measuring import with_bandwidth
 
@@ -24,7 +24,7 @@ class LongTerm:
 def measure_long_term(entry: Entry, *, speech_only: bool, pitch_corrected: bool) -> LongTerm:
     recording = entry.recording
     if speech_only:
-        from idiovox.system.phones import speech_spans
+        from idiovox.verbs.phones import speech_spans
 
         if not (spans := tuple(speech_spans(recording))):
             raise InputError(f"{recording} has no speech. Take it out of the corpus.")

@@ -10,11 +10,11 @@ import numpy as np
 from idiovox.dsp.features import RATE_HZ, level_db, live_frames, log_mel_of
 from idiovox.dsp.quality import bandwidth_hz
 from idiovox.errors import InputError
-from idiovox.io.audio import AudioReader
+from idiovox.io.audio.reader import AudioReader
 from idiovox.names import listed, naming
 from idiovox.recording import Entry
-from idiovox.system.cache import recording_key
-from idiovox.system.parallel import Run, map_recordings
+from idiovox.runs.cache import recording_key
+from idiovox.runs.parallel import Run, map_recordings
 
 _NARROW_HZ = 4300
 _BANDWIDTH_FRAMES = 200  # less speech may simply lack high sounds

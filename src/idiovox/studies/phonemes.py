@@ -7,8 +7,9 @@ import numpy as np
 
 from idiovox.dsp.token_spectra import SCALES, SPECTRA, lpc_order
 from idiovox.errors import InputError
-from idiovox.io.corpus import CorpusLike, as_corpus
+from idiovox.io.tables.corpus import CorpusLike, as_corpus
 from idiovox.phones.inventory import CLASSES
+from idiovox.runs.parallel import Run
 from idiovox.stats.identification import decisions, identified, identified_from, own_and_rivals
 from idiovox.stats.separation import (
     describe,
@@ -32,7 +33,6 @@ from idiovox.studies.phoneme_results import (
     Row,
 )
 from idiovox.studies.tokens import Token, TokenSet, collect_tokens
-from idiovox.system.parallel import Run
 
 _FEW_TESTS = 500
 

@@ -9,11 +9,11 @@ import numpy as np
 from idiovox.dsp.token_spectra import FRAME, RATE_HZ, channels, frame_spectra, token_frames
 from idiovox.errors import InputError
 from idiovox.intervals import Phone
-from idiovox.io.audio import AudioReader
+from idiovox.io.audio.reader import AudioReader
 from idiovox.names import numbered
 from idiovox.recording import Entry
+from idiovox.runs.parallel import Run
 from idiovox.studies.measuring import entry_name, measured, need_two_speakers, shared_top_hz, with_bandwidth
-from idiovox.system.parallel import Run
 
 PAUSE = "#"
 MAX_TOKENS = 1_000_000
@@ -96,7 +96,7 @@ def collect_tokens(
 
 
 def _measure(entry: Entry, *, spectra: tuple[str, ...], scales: tuple[str, ...]) -> _Measured:
-    from idiovox.system.phones import find_phones
+    from idiovox.verbs.phones import find_phones
 
     found = find_phones(entry)
     if not found.phones:

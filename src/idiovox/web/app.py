@@ -13,9 +13,9 @@ from fastapi.responses import FileResponse, JSONResponse, StreamingResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
+from idiovox.engine.file import SystemLike, load_system
 from idiovox.errors import InputError
 from idiovox.report.html import SYSTEM_NAME, stylesheet
-from idiovox.system.file import SystemLike, load_system
 from idiovox.web import guard
 from idiovox.web.uploads import Uploads
 from idiovox.web.work import Case, Desk

@@ -6,8 +6,8 @@ import threading
 import webbrowser
 from contextlib import suppress
 
+from idiovox.engine.file import SystemLike
 from idiovox.errors import InputError, import_extra
-from idiovox.system.file import SystemLike
 
 _LOOPBACK = "127.0.0.1"
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from idiovox.errors import InputError
 from idiovox.io.atomic import replacing
-from idiovox.io.audio import AudioReader
+from idiovox.io.audio.reader import AudioReader
 from idiovox.recording import Recording
 
 PLAY_RATE_HZ = 16_000

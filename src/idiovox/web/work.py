@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from idiovox.engine.model import System
 from idiovox.errors import InputError
 from idiovox.intervals import Interval, Tier, phone_tier
-from idiovox.io.audio import open_sound
+from idiovox.io.audio.reader import open_sound
 from idiovox.io.labels import textgrid_text
 from idiovox.recording import Recording
 from idiovox.report.comparison_tables import named_recordings, signed
 from idiovox.report.html import report_parts, whole_page
-from idiovox.system.comparing import compare
-from idiovox.system.inspecting import Inspection, inspect
-from idiovox.system.model import System
+from idiovox.verbs.comparing import compare
+from idiovox.verbs.inspecting import Inspection, inspect
 from idiovox.web.uploads import PEAKS_PER_S, PLAY_RATE_HZ, Uploads
 
 # The library's remedies name command-line options; the page has controls instead.

@@ -9,9 +9,9 @@ from idiovox.errors import InputError
 from idiovox.intervals import Interval
 from idiovox.io.labels.formats import read_labels
 from idiovox.io.labels.tiers import FileTier, check_forward, holds_phones, is_pause, labelled
-from idiovox.io.timeline import Spans, merged, overlap
 from idiovox.names import listed, same_name
 from idiovox.recording import StrPath
+from idiovox.timeline import Spans, merged, overlap
 
 _TURN_TIER = re.compile(r"speakers?|turns?|spk|talkers?|locuteurs?|sprekers?|sprecher", re.I)
 

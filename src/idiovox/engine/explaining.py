@@ -1,0 +1,66 @@
+"""Splits a pair's log10 LR into one term for each part of each cue."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from idiovox.cues import CUES
+from idiovox.cues.base import PAIRINGS
+from idiovox.engine.model import Pairing, Profile, System
+from idiovox.engine.scoring import CHANNEL_CUES, conditions, records, uncovered
+from idiovox.errors import InputError
+from idiovox.phones.inventory import UNITS
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """One term of the log10 LR. ``part`` is a phone in IPA, a band or a figure's name."""
+
+    cue: str
+    part: str
+    log10_lr: float
+
+
+def phone_totals(contributions: Sequence[Contribution]) -> dict[str, float]:
+    """Each phone's log10 LR over all cues, from most for to most against the same speaker."""
+    totals: dict[str, float] = defaultdict(float)
+    for term in contributions:
+        if term.part in UNITS:
+            totals[term.part] += term.log10_lr
+    return dict(sorted(totals.items(), key=lambda item: -item[1]))
+
+
+def pairing_of(a: Profile, b: Profile, system: System) -> tuple[str, Pairing]:
+    name = PAIRINGS[a.narrow + b.narrow]
+    if name not in system.pairings:
+        raise InputError(uncovered(system))
+    return name, system.pairings[name]
+
+
+def _conditions(a: Profile, b: Profile, pairing: Pairing) -> np.ndarray:
+    first, (one, other) = (
+        np.zeros(1, int),
+        (records([side], {cue: pairing.models[cue] for cue in CHANNEL_CUES}) for side in (a, b)),
+    )
+    return conditions(one, first, other, first, pairing.longest_s)[0]
+
+
+def explain(a: Profile, b: Profile, system: System) -> tuple[float, tuple[Contribution, ...]]:
+    """The offset and the terms of two profiles' unbounded log10 LR.
+
+    A part counts for the same speaker only where it is more alike than its share of the cue's break-even score.
+    """
+    _, pairing = pairing_of(a, b, system)
+    gain, offset = pairing.fusion.gain_and_offset(_conditions(a, b, pairing))
+    contributions = []
+    for cue, weight, centre in zip(system.cues, pairing.fusion.weights, pairing.fusion.centres, strict=True):
+        sides = (a.measurements[cue], b.measurements[cue])
+        terms, shares = CUES[cue].explain(sides, pairing.models[cue], (a.narrow, b.narrow))
+        offset -= gain * weight * centre * (not shares.any())
+        values = gain * weight * (terms - shares * centre)
+        contributions += [
+            Contribution(cue, part, float(x)) for part, x in zip(CUES[cue].parts, values, strict=True) if x
+        ]
+    return float(offset), tuple(contributions)

@@ -1,0 +1,124 @@
+"""Scores pairs of profiles in bulk. Every verb's numbers come from here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from idiovox.cues import CUES
+from idiovox.cues.base import PAIRINGS, Model, stacked
+from idiovox.cues.cosine import CHANNEL, NOVELTY
+from idiovox.dsp.landmarks import share_audio
+from idiovox.engine.model import Pairing, Profile, System
+from idiovox.errors import InputError
+
+CONDITIONS = {
+    "shortness": False,
+    "unequal noise": False,
+    "shared noise": True,
+    "channel likeness": True,
+    "novelty": True,
+    "the less clear side": False,
+    "the clearer side": False,
+}
+"""What the calibration knows of a pair, and whether it may only lower an LR."""
+
+CHANNEL_CUES = ("phones", "traits")
+_CLEAN_DB = 35
+_CLEAR = 0.75
+
+
+class Lrs(NamedTuple):
+    bounded: np.ndarray
+    unbounded: np.ndarray
+
+
+def records(profiles: Sequence[Profile], models: Mapping[str, Model]) -> np.ndarray:
+    """A structured array with all that is needed to score profiles of one band under one pairing's models."""
+    columns = {
+        "narrow": np.array([profile.narrow for profile in profiles]),
+        "speech_s": np.array([profile.speech_s for profile in profiles]),
+        "clarity": np.array([profile.clarity for profile in profiles]),
+        "snr_db": np.array([profile.snr_db for profile in profiles]),
+    }
+    for cue, model in models.items():
+        measurements = stacked([profile.measurements[cue] for profile in profiles])
+        columns[cue] = CUES[cue].vectors(measurements, model, narrow=profiles[0].narrow)
+    table = np.empty(
+        len(profiles), [(name, np.float32, column.shape[1:]) for name, column in columns.items()]
+    )
+    for name, column in columns.items():
+        table[name] = column
+    return table
+
+
+def prepare(profile: Profile, system: System) -> np.ndarray:
+    """A profile's two records: against a wideband recording, and against a narrowband one.
+
+    A record for a pairing that the system lacks is blank but for its band.
+    """
+    pairings = [system.pairings.get(PAIRINGS[profile.narrow + other]) for other in (0, 1)]
+    if not any(pairings):
+        raise InputError(uncovered(system))
+    found = [pairing and records([profile], pairing.models) for pairing in pairings]
+    blank = np.zeros_like(next(record for record in found if record is not None))
+    blank["narrow"] = profile.narrow
+    return np.concatenate([blank if record is None else record for record in found])
+
+
+def uncovered(system: System) -> str:
+    return (
+        f"The system for {system.population} was not calibrated on this combination of wideband and telephone "
+        "speech. Calibrate it with --channel telephone, or on such recordings."
+    )
+
+
+def conditions(
+    a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, longest_s: float
+) -> np.ndarray:
+    """(pairs, `CONDITIONS`) for pairs of rows of two arrays of records."""
+    sides = ((a, rows_a), (b, rows_b))
+    rates = [1 / np.minimum(side["speech_s"][rows], longest_s) for side, rows in sides]
+    shortness = np.sqrt(5 * (rates[0] + rates[1])) - np.sqrt(10 / longest_s)
+    noises = [np.maximum(_CLEAN_DB - side["snr_db"][rows], 0) / 10 for side, rows in sides]
+    noise = [np.abs(noises[0] - noises[1]), np.minimum(*noises)]
+    shared = [np.vecdot(a[cue][rows_a, CHANNEL], b[cue][rows_b, CHANNEL]) for cue in CHANNEL_CUES]
+    likeness = 5 * np.maximum(sum(shared), 0)
+    novelty = np.maximum(np.minimum(*(side["phones"][rows, NOVELTY] for side, rows in sides)), 0) * 10
+    doubts = [5 * np.maximum(_CLEAR - side["clarity"][rows], 0) for side, rows in sides]
+    columns = [shortness, *noise, likeness, novelty, np.maximum(*doubts), np.minimum(*doubts)]
+    return np.column_stack(columns).astype(float)
+
+
+def cue_scores(
+    a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, models: Mapping[str, Model]
+) -> np.ndarray:
+    """(pairs, cues), in the order of ``models``."""
+    return np.column_stack([CUES[cue].scores(a[cue], rows_a, b[cue], rows_b, m) for cue, m in models.items()])
+
+
+def by_pairing(
+    a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, system: System
+) -> Iterator[tuple[Pairing, np.ndarray, tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]]:
+    """Splits pairs of rows of two (n, 2) arrays of `prepare`: (pairing, which pairs, their records and rows)."""
+    bands = 2 * a["narrow"][rows_a, 0] + b["narrow"][rows_b, 0]
+    for own, other in np.ndindex(2, 2):
+        pairs = np.flatnonzero(bands == 2 * own + other)
+        if len(pairs) and (pairing := system.pairings.get(PAIRINGS[own + other])):
+            yield pairing, pairs, (a[:, other], rows_a[pairs], b[:, own], rows_b[pairs])
+
+
+def log10_lrs(a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, system: System) -> Lrs:
+    """The LR of each pair of rows of two (n, 2) arrays of `prepare`; NaN where the system lacks the pairing."""
+    found = np.full((2, len(rows_a)), np.nan)
+    for pairing, pairs, sides in by_pairing(a, rows_a, b, rows_b, system):
+        scores = cue_scores(*sides, {cue: pairing.models[cue] for cue in system.cues})
+        lrs = pairing.fusion.log10_lrs(scores, conditions(*sides, pairing.longest_s))
+        found[:, pairs] = lrs.clip(*pairing.bounds), lrs
+    return Lrs(*found)
+
+
+def shared_audio(a: Sequence[np.ndarray], b: Sequence[np.ndarray]) -> tuple[int, int] | None:
+    """The positions of the first two recordings, one of each side's landmarks, that hold the same audio."""
+    pairs = ((i, j) for i in range(len(a)) for j in range(len(b)))
+    return next(((i, j) for i, j in pairs if share_audio(a[i], b[j])), None)

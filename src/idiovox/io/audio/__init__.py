@@ -1,0 +1,1 @@
+"""Audio files and arrays as streams of samples."""

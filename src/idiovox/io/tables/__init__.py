@@ -1,0 +1,1 @@
+"""Tables, and the corpora and trial lists that they hold."""

@@ -1,0 +1,1 @@
+"""Long runs: cores, a cache and a cluster."""

@@ -1,1 +1,0 @@
-"""Profiling, comparing and fitting; the system file; parallel runs."""

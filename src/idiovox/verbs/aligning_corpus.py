@@ -1,0 +1,72 @@
+"""`align` for every recording of a corpus."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from pathlib import Path
+
+from idiovox.errors import InputError
+from idiovox.io.labels import write_textgrid
+from idiovox.io.tables.corpus import CorpusLike, as_corpus
+from idiovox.names import folded, naming
+from idiovox.recording import Entry, StrPath
+from idiovox.runs.parallel import Run, map_recordings
+from idiovox.verbs.aligning import Alignment, align
+
+
+@dataclass(frozen=True)
+class AlignedFile:
+    """What became of one row. With ``kept``, a file was already at ``path`` and was left alone."""
+
+    entry: Entry
+    path: Path
+    kept: bool = False
+    error: str | None = None
+    cautions: tuple[str, ...] = ()
+
+
+def align_corpus(
+    corpus: CorpusLike, folder: StrPath, *, language: str | None = None, run: Run | None = None
+) -> list[AlignedFile]:
+    """Write a TextGrid for each row under ``folder``, in the layout of the audio. No file is replaced.
+
+    Args:
+        language: For the rows that name none.
+    """
+    entries, folder = as_corpus(corpus), Path(folder)
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. For a corpus, give a folder to write into.")
+    paths = [folder / name for name in _names(entries)]
+    new = {row: entry for row, entry in enumerate(entries) if not os.path.lexists(paths[row])}
+    wanted = [replace(entry, language=entry.language or language) for entry in new.values()]
+    done = [AlignedFile(entry, path, kept=True) for entry, path in zip(entries, paths, strict=True)]
+    for row, found in zip(new, map_recordings(_align, wanted, run=run, label="Aligning"), strict=True):
+        if isinstance(found, InputError):
+            done[row] = replace(done[row], kept=False, error=naming(entries[row].recording, found))
+        elif not os.path.lexists(paths[row]):
+            write_textgrid(paths[row], found.tiers, found.duration_s)
+            done[row] = replace(done[row], kept=False, cautions=found.cautions)
+    return done
+
+
+def _align(entry: Entry) -> Alignment:
+    return align(entry.recording, text=entry.text, language=entry.language)
+
+
+def _names(entries: Sequence[Entry]) -> list[Path]:
+    """Each audio file's place under the folder that holds them all. Rows that would share one are numbered."""
+    sources = (entry.recording.path or Path(entry.recording.name) for entry in entries)
+    parts = [Path(os.path.abspath(source)).with_suffix("").parts for source in sources]  # noqa: PTH100 - links stay
+    folders = zip(*(own[1:-1] for own in parts), strict=False)  # without the drive
+    shared = 1 + sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, folders))
+    stems = [Path(*own[shared:]) for own in parts]
+    counts = Counter(folded(str(stem)) for stem in stems)
+    names = []
+    for row, stem in enumerate(stems, 1):
+        if counts[folded(str(stem))] > 1:
+            while folded(str(stem)) in counts:
+                stem = Path(f"{stem}-{row}")
+        names.append(Path(f"{stem}.TextGrid"))
+    return names

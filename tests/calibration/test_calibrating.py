@@ -1,0 +1,239 @@
+import dataclasses
+import hashlib
+import http.server
+import json
+import os
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import onnx
+import pytest
+import soundfile
+import soxr
+from onnx import helper, numpy_helper
+
+import idiovox
+from idiovox import InputError
+from idiovox.calibration import neural_model
+from idiovox.calibration.profiled import Sample, pairs_among
+from idiovox.engine import file as system_file
+from idiovox.io.packing import pack
+
+SESSIONS = {"allison": ("allison-en-1", "allison-es"), "june": ("june-fr-1", "june-fr-2")}
+ONE_CORE = idiovox.Run(jobs=1)
+
+
+def speaker_model(seed):
+    """A stand-in with a WeSpeaker model's interface: the mean of a random layer."""
+    weights = numpy_helper.from_array(
+        np.random.default_rng(seed).normal(size=(80, 64)).astype(np.float32), "w"
+    )
+    nodes = [
+        helper.make_node("MatMul", ["feats", "w"], ["h"]),
+        helper.make_node("Relu", ["h"], ["r"]),
+        helper.make_node("ReduceMean", ["r"], ["embs"], axes=[1], keepdims=0),
+    ]
+    ends = (("feats", ["B", "T", 80]), ("embs", ["B", 64]))
+    graph = helper.make_graph(
+        nodes,
+        "m",
+        *([helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, s)] for n, s in ends),
+        [weights],
+    )
+    return helper.make_model(
+        graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8
+    ).SerializeToString()
+
+
+@pytest.fixture(scope="module")
+def corpus(voices, tmp_path_factory):
+    """Twenty voices made by playing two at ten speeds, each in two sessions."""
+    folder, lines = tmp_path_factory.mktemp("corpus"), ["path,speaker,session,language,sex,mood"]
+    for step, speed in enumerate(np.geomspace(0.72, 1.25, 10)):
+        for person, sessions in SESSIONS.items():
+            for session in sessions:
+                audio = soxr.resample(voices[session][step * 16000 :][:128000], 16000 * speed, 16000)
+                soundfile.write(folder / f"{session}-{step}.wav", 0.8 * audio, 16000)
+                mood = "calm" if session.endswith("1") else "lively"
+                lines.append(f"{session}-{step}.wav,{person}{step},{session},xx,f,{mood}")
+    (folder / "manifest.csv").write_text("\n".join(lines))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def own(corpus):
+    (corpus / "model.onnx").write_bytes(speaker_model(0))
+    options = {"channels": ["telephone,mulaw"], "neural_model": corpus / "model.onnx", "run": ONE_CORE}
+    return idiovox.calibrate(corpus, population="sped-up voices", **options)
+
+
+def test_a_system_is_bounded_by_its_own_data(own):
+    assert own.speakers == (20, 20)
+    for pairing in own.pairings.values():
+        assert -np.log10(21) <= pairing.bounds[0] < 0 < pairing.bounds[1] <= np.log10(191)
+        assert pairing.performance.cllr < 1
+
+
+def test_a_saved_system_is_the_same_system_and_shows_the_network_s_share(own, cli, examples, tmp_path):
+    pair = (examples / "allison-en-1.flac", examples / "allison-en-2.flac")
+    idiovox.save_system(own, tmp_path / "own.idiovox")
+    assert idiovox.load_system(tmp_path / "own.idiovox").sha256 == own.sha256
+    found = json.loads(cli("compare", *pair, "--system", tmp_path / "own.idiovox", "--json")[1])
+    assert found["unbounded_log10_lr"] == idiovox.compare(*pair, system=own).unbounded_log10_lr
+    assert found["population"] == "sped-up voices"
+    assert "neural" in found["cues"]
+    assert idiovox.score([pair], system=own)[0].log10_lr == pytest.approx(found["log10_lr"], abs=1e-4)
+
+
+def test_a_system_refuses_another_neural_model(own, corpus, tmp_path):
+    (tmp_path / "other.onnx").write_bytes(speaker_model(1))
+    with pytest.raises(InputError, match="another neural model"):
+        idiovox.calibrate(corpus, system=own, neural_model=tmp_path / "other.onnx")
+    swapped = dataclasses.replace(own, networks=dataclasses.replace(own.networks, neural=speaker_model(1)))
+    idiovox.save_system(swapped, tmp_path / "swapped")
+    with pytest.raises(InputError, match="another neural model"):
+        idiovox.load_system(tmp_path / "swapped")
+
+
+def test_a_file_that_is_no_speaker_model_is_refused(corpus):
+    with pytest.raises(InputError, match="not a speaker model"):
+        idiovox.calibrate(corpus, neural_model=corpus / "manifest.csv")
+
+
+def test_damaged_and_newer_system_files_are_refused(tmp_path):
+    whole = system_file.system_bytes(idiovox.load_system())
+    newer = pack(system_file._Envelope(system_file.FORMAT, system_file.VERSION + 1, b""))
+    flipped = whole[:5_000_000] + bytes([whole[5_000_000] ^ 1]) + whole[5_000_001:]
+    for content, words in (
+        (whole[:-999], "damaged"),
+        (flipped, "damaged"),
+        (b"", "damaged"),
+        (newer, "newer"),
+    ):
+        (tmp_path / "s").write_bytes(content)
+        with pytest.raises(InputError, match=words):
+            idiovox.load_system(tmp_path / "s")
+
+
+def test_a_small_corpus_is_refused_and_nothing_is_written(cli, corpus, tmp_path):
+    lines = (corpus / "manifest.csv").read_text().splitlines()
+    (corpus / "few.csv").write_text("\n".join(lines[:13]))
+    status, _, err = cli("calibrate", corpus / "few.csv", "-o", tmp_path / "s")
+    assert (status, list(tmp_path.iterdir())) == (2, [])
+    assert "too small" in err
+
+
+def test_one_speaker_is_paired_only_across_sessions_or_files():
+    class Wide:
+        narrow = False
+
+    rows = [("a", "1", 0), ("a", "1", 1), ("a", "2", 2), ("b", None, 0), ("b", None, 0), ("b", None, 1)]
+    samples = [Sample(who, session, (file,), {}, Wide) for who, session, file in rows]
+    pairs = pairs_among(samples, np.arange(6), 0)
+    assert set(zip(pairs.first[pairs.same], pairs.second[pairs.same], strict=True)) == {
+        (0, 2),
+        (1, 2),
+        (3, 5),
+        (4, 5),
+    }
+    assert pairs.weights[~pairs.same].sum() == pytest.approx(1)
+
+
+def test_a_system_is_not_tested_on_what_it_was_fitted_on(own, corpus):
+    renamed = [
+        dataclasses.replace(entry, speaker=f"new {entry.speaker}") for entry in idiovox.read_corpus(corpus)
+    ]
+    for entries in (corpus, renamed):
+        with pytest.raises(InputError, match="was fitted on 20"):
+            idiovox.validate(entries, system=own)
+
+
+def test_a_test_gives_the_scores_that_score_gives_and_all_four_cells(cli, corpus, tmp_path):
+    status, out, _ = cli(
+        "validate",
+        corpus,
+        "--system",
+        "default",
+        "--by",
+        "Mood",
+        "--json",
+        "-o",
+        tmp_path,
+        "--report",
+        tmp_path / "report.html",
+    )
+    assert "Cllr" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    found = json.loads(out)
+    assert (status, found["method"], found["same"], len(found["speakers"])) == (0, "test", 20, 20)
+    assert [cell["pairs"] > 0 for cell in found["cells"]] == [False, True, True, True]
+    assert found["intervals"]["cllr"][0] <= found["cllr"] <= found["intervals"]["cllr"][1]
+    assert {path.stem for path in tmp_path.iterdir()} >= {
+        "tippett",
+        "det",
+        "calibration",
+        "speakers",
+        "pairs",
+    }
+    known, _, questioned, _, lr = (tmp_path / "pairs.csv").read_text().splitlines()[30].split(",")
+    assert idiovox.score([(known, questioned)])[0].log10_lr == float(lr)
+
+
+def test_cross_validation_never_scores_a_speaker_that_it_calibrated_on(corpus, monkeypatch):
+    from idiovox.calibration import known_pairs
+
+    fitted, overlaps = [], []
+    fit, score = known_pairs.fit_system, known_pairs.scored_by
+
+    def fit_and_note(samples, *rest, **options):
+        fitted.append({sample.speaker for sample in samples})
+        return fit(samples, *rest, **options)
+
+    def score_and_note(system, known, chosen):
+        rows = np.r_[known.pairs.first[chosen], known.pairs.second[chosen]]
+        overlaps.append(fitted[-1] & {known.samples[row].speaker for row in rows})
+        return score(system, known, chosen)
+
+    monkeypatch.setattr(known_pairs, "fit_system", fit_and_note)
+    monkeypatch.setattr(known_pairs, "scored_by", score_and_note)
+    found = idiovox.validate(corpus, run=ONE_CORE)
+    assert found.cross_validated
+    assert overlaps == [set()] * 6
+    assert found.overall.eer_pct < 35
+
+
+@pytest.mark.parametrize("genuine", [True, False])
+def test_the_default_model_is_fetched_at_its_revision_and_checked(genuine, tmp_path):
+    content, asked = speaker_model(0), []
+
+    class Hub(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            asked.append(self.path)
+            self.send_response(200)
+            for header in (
+                ("ETag", '"abc"'),
+                ("X-Repo-Commit", neural_model.REVISION),
+                ("Content-Length", len(content)),
+            ):
+                self.send_header(*header)
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(content)
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        pin = f"m.SHA256 = {hashlib.sha256(content).hexdigest()!r}; " * genuine
+        code = f"import idiovox.calibration.neural_model as m; {pin}print(len(m.fetch_default_model()))"
+        kept = {
+            name: value
+            for name, value in os.environ.items()
+            if "proxy" not in name.lower() and "HF_" not in name
+        }
+        mock = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path)}
+        done = subprocess.run([sys.executable, "-c", code], env=kept | mock, capture_output=True, text=True)
+        server.shutdown()
+    assert f"/{neural_model.REPOSITORY}/resolve/{neural_model.REVISION}/{neural_model.FILE}" in asked
+    assert (done.stdout.strip() == str(len(content))) if genuine else ("expected SHA-256" in done.stderr)
