@@ -16,15 +16,22 @@ import numpy as np
 import idiovox
 from benchmarks.measuring import EXAMPLES, Row, cpu_s, print_rows
 from idiovox import Recording
-from idiovox.engine.profiling import profile
-from idiovox.engine.scoring import log10_lrs, prepare
+from idiovox.engine import weighing
+from idiovox.engine.examining import examine
+from idiovox.engine.model import AudioPrint
+from idiovox.engine.scoring import log10_lrs
 from idiovox.gallery import database, rows
 from idiovox.gallery.enrolling import take
 from idiovox.gallery.identifying import SUPPORTED, search
 from idiovox.gallery.rebuilding import stamp_of
+from idiovox.runs import profiles
 from idiovox.verbs import batch
 
 SYSTEM = idiovox.load_system()
+
+
+def profile(audio):
+    return examine(audio, SYSTEM).profile()
 
 
 def _other_voice(real, rng):
@@ -34,9 +41,11 @@ def _other_voice(real, rng):
         for cue, m in real.measurements.items()
         for noise in [rng.standard_normal(m.values.shape[1 if cue == "traits" else 0 :], np.float32)]
     }
-    marks = real.landmarks[0]
+    marks = real.prints[0].landmarks
     times = rng.permutation(marks) & 0xFFFFFF  # the same peaks at other times share no audio
-    return dataclasses.replace(real, measurements=moved, landmarks=(np.sort(marks >> 24 << 24 | times),))
+    return dataclasses.replace(
+        real, measurements=moved, prints=(AudioPrint("", np.sort(marks >> 24 << 24 | times)),)
+    )
 
 
 def searches(folder, sizes=(1_000, 10_000)):
@@ -63,8 +72,8 @@ def trials(folder, count=1_000_000, recordings=2_000, speakers=100):
     prepared = []
     for number in range(recordings):
         (folder / f"{number}.wav").touch()
-        own = dataclasses.replace(voices[number % speakers], landmarks=_other_voice(real, rng).landmarks)
-        prepared.append(batch.Prepared(prepare(own, SYSTEM), own.landmarks[0]))
+        own = dataclasses.replace(voices[number % speakers], prints=_other_voice(real, rng).prints)
+        prepared.append(weighing.prepared(own, SYSTEM))
     first = rng.integers(recordings, size=count)
     second = (first + rng.integers(1, recordings, size=count)) % recordings
     lines = (f"{a}.wav,{b}.wav\n" for a, b in zip(first.tolist(), second.tolist(), strict=True))
@@ -77,7 +86,7 @@ def trials(folder, count=1_000_000, recordings=2_000, speakers=100):
     def profiled(function, items, **options):
         return (prepared[int(item.path.stem)] for item in items)
 
-    with mock.patch.object(batch, "map_recordings", profiled):
+    with mock.patch.object(profiles, "map_recordings", profiled):
         spent_s = cpu_s(lambda: batch.score_file(folder / "trials.csv", folder / "scores.csv"))
     work = f"{count:,} trials over {recordings:,} profiled recordings, {above_pct:.1f}% with an LR above 1"
     yield Row(work, spent_s)

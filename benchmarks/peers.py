@@ -56,13 +56,13 @@ def neural_cue_s(files: list[Path], model: Path) -> float:
     import dataclasses
 
     from idiovox.cues import CUES
-    from idiovox.engine.profiling import source_of
+    from idiovox.engine.examining import examine
 
     system = idiovox.load_system()
     system = dataclasses.replace(
         system, networks=dataclasses.replace(system.networks, neural=model.read_bytes())
     )
-    return sum(cpu_s(lambda source=source_of(path, system): CUES["neural"].measure(source)) for path in files)  # noqa: B008
+    return sum(cpu_s(lambda source=examine(path, system): CUES["neural"].measure(source)) for path in files)  # noqa: B008
 
 
 def cold_start(folder: Path) -> Row:

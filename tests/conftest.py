@@ -2,12 +2,23 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 import idiovox
 from idiovox.cli import main
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_blas_thread():
+    """Tests run side by side, and BLAS threads that wait for each other on a busy machine crawl."""
+    import scipy.linalg  # noqa: F401 (it brings a BLAS of its own)
+
+    with threadpool_limits(1):
+        yield
+
 
 ROOT = Path(__file__).parents[1]
 

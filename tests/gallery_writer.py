@@ -8,7 +8,7 @@ import signal
 import sys
 from pathlib import Path
 
-from idiovox import InputError, Recording, enroll, inspect
+from idiovox import Recording, ResourceError, enroll, inspect
 
 FILES = sorted((Path(__file__).parents[1] / "examples").glob("*-[12].flac"))
 PIECES = [Recording(file, spans=((at, at + 3),), one_voice=True) for file in FILES for at in range(0, 18, 3)]
@@ -26,5 +26,5 @@ if __name__ == "__main__":
         for number in numbers.split(","):
             enroll(gallery, PIECES[int(number)], speaker=number)
             print(number, flush=True)
-    except InputError as error:
+    except ResourceError as error:
         sys.exit(str(error))

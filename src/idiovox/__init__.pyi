@@ -9,7 +9,12 @@ from .dsp.simulation import simulate as simulate
 from .engine.file import load_system as load_system
 from .engine.file import save_system as save_system
 from .engine.model import System as System
+from .errors import ChannelNeededError as ChannelNeededError
 from .errors import InputError as InputError
+from .errors import ResourceError as ResourceError
+from .errors import SeveralVoicesError as SeveralVoicesError
+from .errors import SharedAudioError as SharedAudioError
+from .errors import UnusableSpeechError as UnusableSpeechError
 from .gallery.enrolling import Enrolment as Enrolment
 from .gallery.enrolling import enroll as enroll
 from .gallery.identifying import Identification as Identification

@@ -18,7 +18,8 @@ from idiovox.cues.embedding import WARPS
 from idiovox.cues.neural import kaldi_fbank
 from idiovox.dsp import network
 from idiovox.dsp.features import frequency_warp
-from idiovox.engine.profiling import profile_of, source_of
+from idiovox.engine.examining import examine
+from idiovox.engine.profiling import profile_of
 
 FIRST = np.zeros(1, int)
 OWN_CUES = [name for name in CUES if name != "neural"]
@@ -26,7 +27,7 @@ OWN_CUES = [name for name in CUES if name != "neural"]
 
 @pytest.fixture(scope="module")
 def source(voices):
-    return source_of((voices["allison-en-1"], 16000), idiovox.load_system())
+    return examine((voices["allison-en-1"], 16000), idiovox.load_system())
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +36,7 @@ def samples(voices):
     for name, audio in sorted(voices.items()):
         for rate_hz in (14000, 16000, 18000):
             for part in np.array_split(audio, 3):
-                profile = profile_of(source_of((part, rate_hz), system), OWN_CUES)
+                profile = profile_of(examine((part, rate_hz), system), OWN_CUES)
                 found.append(Sample(f"{name[:4]} {rate_hz}", None, (), {}, profile))
     return [sample for sample in found if not sample.profile.narrow]
 
@@ -125,7 +126,7 @@ def test_the_phones_terms_add_up_to_the_trait_network_s_embedding(source):
 
 def test_long_speech_splits_by_phone_and_by_window_across_blocks(source):
     samples = np.tile(np.concatenate(source.speech.sound.kept), 2)
-    long = source_of((samples, 16000), idiovox.load_system())
+    long = examine((samples, 16000), idiovox.load_system())
     speech, projection = long.speech, long.networks.projection
     frames = speech.sound.spectrogram.normalised(speech.spoken, speech.channel) @ frequency_warp(WARPS[1])
     outputs, units = network.run(long.networks.traits, frames), speech.labelling.units[speech.spoken][::4]

@@ -10,7 +10,7 @@ import gallery_writer
 import pytest
 
 import idiovox
-from idiovox import InputError, enroll, identify, list_speakers
+from idiovox import InputError, ResourceError, enroll, identify, list_speakers
 from idiovox.gallery import database, speakers
 
 posix = pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
@@ -72,7 +72,7 @@ def test_the_disk_refuses_more(gallery, examples):
 def test_the_disk_is_full(gallery, examples, monkeypatch):
     before = gallery.read_bytes()
     monkeypatch.setattr(database, "_SETTINGS", (*database._SETTINGS, "max_page_count = 1"))
-    with pytest.raises(InputError, match="the disk is full"):
+    with pytest.raises(ResourceError, match="the disk is full"):
         enroll(gallery, examples / "june-fr-2.flac", speaker="June")
     assert gallery.read_bytes() == before
 

@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 import idiovox
 from idiovox import Entry, InputError, Recording, Run, enroll, identify, list_speakers, read_samples
 from idiovox.cli import build
-from idiovox.engine.profiling import profile
+from idiovox.engine.examining import examine
 from idiovox.gallery import enrolling, excerpt, rebuilding
 from idiovox.intervals import Interval, Tier
 from idiovox.io.audio.reader import sha256
@@ -69,7 +69,7 @@ def test_the_stored_speech_gives_the_profile_of_its_source(labelled, examples):
     system = dataclasses.replace(idiovox.load_system(), cues=("phones", "traits", "context", "prosody"))
     call = (read_samples(examples / "june-fr-1.flac", 8000) * 2**14).astype(np.int16)
     for recording in (labelled, Recording(call, 8000)):
-        assert pack(enrolling.take(system, recording).profile) == pack(profile(recording, system))
+        assert pack(enrolling.take(system, recording).profile) == pack(examine(recording, system).profile())
 
 
 def test_another_system_rebuilds_what_a_fresh_gallery_holds_without_the_sources(labelled, tmp_path, examples):
@@ -85,10 +85,10 @@ def test_another_system_rebuilds_what_a_fresh_gallery_holds_without_the_sources(
     assert query(old, derived) == query(fresh, derived)
 
 
-def test_long_stored_speech_is_not_read_from_its_source_again(examples, monkeypatch):
+def test_long_stored_speech_is_not_read_from_its_examined_again(examples, monkeypatch):
     monkeypatch.setattr("idiovox.phones.speech._KEPT_SAMPLES", 10)
     stored, _ = excerpt.excerpt_of(Recording(examples / "june-fr-1.flac", spans=((0, 4),)))
-    assert len(excerpt.source_again(stored, idiovox.load_system(), Recording("gone.wav")).f0_hz) == 400
+    assert len(excerpt.examined_again(stored, idiovox.load_system(), Recording("gone.wav")).f0_hz) == 400
 
 
 def test_a_new_version_rebuilds_once(gallery, examples, monkeypatch):
@@ -97,7 +97,7 @@ def test_a_new_version_rebuilds_once(gallery, examples, monkeypatch):
     assert gallery.read_bytes() == before
     monkeypatch.setattr(rebuilding, "version", lambda name: "99")
     assert identify(gallery, examples / "june-fr-2.flac").ranking == ranking
-    assert all(stamp.startswith("99 ") for (stamp,) in query(gallery, "SELECT stamp FROM recordings"))
+    assert all(" 99 " in stamp for (stamp,) in query(gallery, "SELECT stamp FROM recordings"))
 
 
 def test_enrolling_twice_changes_nothing(gallery, examples, tmp_path):
@@ -105,7 +105,7 @@ def test_enrolling_twice_changes_nothing(gallery, examples, tmp_path):
     soundfile.write(tmp_path / "copy.wav", samples, rate_hz)
     again = enroll(gallery, [examples / "june-fr-1.flac", tmp_path / "copy.wav"], speaker=" June")
     assert (again.added, again.already_there, again.refused) == (0, 2, ())
-    with pytest.raises(InputError, match=r"shares audio with june-fr-1\.flac"):
+    with pytest.raises(InputError, match=r"june-fr-1\.flac and array hold the same audio"):
         enroll(gallery, (samples[40_000:] * 0.9, rate_hz), speaker="June")
     for spans in ((), ((2, 9),)):
         with pytest.raises(InputError, match="'June' has the same audio"):
@@ -212,7 +212,7 @@ def test_two_voices_are_refused_as_compare_refuses_them(tmp_path, examples):
     both = np.concatenate([np.zeros(320_000), allison, june])
     recording = Recording(np.column_stack([0 * both, both]), 16000, channel=2, spans=((20, 60),))
     with pytest.raises(InputError, match="more than one voice") as expected:
-        profile(recording)
+        examine(recording, idiovox.load_system()).profile()
     with pytest.raises(InputError) as found:
         enroll(tmp_path / "g.db", recording, speaker="A")
     assert str(expected.value) in str(found.value)

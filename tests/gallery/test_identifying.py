@@ -112,6 +112,6 @@ def test_an_empty_gallery_gives_no_ranking(gallery, examples):
 
 
 def test_a_chance_likeness_of_peaks_does_not_name_an_unlike_speaker(gallery, examples, monkeypatch):
-    monkeypatch.setattr("idiovox.gallery.identifying.shared_audio", lambda a, b: (0, 0))
+    monkeypatch.setattr("idiovox.gallery.identifying.first_shared", lambda a, b: (a[0], b[0]))
     found = identify(gallery, examples / "june-fr-2.flac", system=bounded(-1, -1))
     assert [one.same_audio for one in found.ranking] == [None, None]

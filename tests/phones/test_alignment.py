@@ -9,7 +9,7 @@ from idiovox.phones import boundaries
 from idiovox.phones.alignment import forced_paths
 from idiovox.phones.inventory import NO_UNIT, UNITS
 from idiovox.phones.labeller import heard_units, runs
-from idiovox.phones.text_mismatch import misfits
+from idiovox.phones.text_mismatch import mismatches
 from idiovox.phones.transcript import Word
 from idiovox.phones.viterbi import PAUSE, STATES, states_of
 
@@ -38,7 +38,7 @@ def test_windows_and_long_silences_leave_the_true_path():
     blocks, truth = spoken(words, {0: 3000, 40: 20, 400: 9000, 800: 45})
     _, path = forced_paths(blocks, len(truth), words)
     assert np.array_equal(path.phonemes, truth)
-    assert not misfits(path)
+    assert not mismatches(path)
 
 
 def test_unclear_speech_is_not_taken_for_a_pause():
@@ -59,7 +59,7 @@ def test_a_mismatch_is_refused_at_its_place(change):
     blocks, truth = spoken(words)
     rest = {"missing": words[150:], "extra": some_words(60, 2) + words[100:], "other": some_words(100, 2)}
     path = next(forced_paths(blocks, len(truth), words[:100] + rest[change]))
-    first = next(misfit for misfit in misfits(path) if misfit.refused)
+    first = next(mismatch for mismatch in mismatches(path) if mismatch.refused)
     assert first.start == pytest.approx(np.argmax(truth == 400), abs=60)
 
 

@@ -13,7 +13,7 @@ import psutil
 import pytest
 from parallel_work import Constant, die_elsewhere, facts, noted, scaled, slow_pid
 
-from idiovox import InputError, Recording
+from idiovox import InputError, Recording, ResourceError
 from idiovox.recording import Entry
 from idiovox.runs import parallel, workers
 from idiovox.runs.cache import recording_key
@@ -76,7 +76,7 @@ def test_a_result_is_passed_on_when_it_is_ready_however_many_may_wait(monkeypatc
 def test_a_bug_is_raised_and_a_dead_worker_is_reported():
     with pytest.raises(TypeError):
         mapped(abs, ["a", "b"], jobs=2)
-    with pytest.raises(InputError, match="--jobs"):
+    with pytest.raises(ResourceError, match="--jobs"):
         mapped(die_elsewhere, [os.getpid()] * 40, jobs=2)
 
 
@@ -206,7 +206,7 @@ def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(cluster,
         results = map_recordings(slow_pid, [0] + [0.5] * 99, run=Run(scheduler=address), label="Work")
         next(results)
         scheduler.kill()
-        with pytest.raises(InputError, match="scheduler was lost"):
+        with pytest.raises(ResourceError, match="scheduler was lost"):
             list(results)
         with pytest.raises(InputError, match="no Dask scheduler"):
             mapped(abs, [1], scheduler=address)

@@ -29,6 +29,8 @@ def test_rows_equal_compare_whatever_the_other_rows_are(cli, files, tmp_path):
     for row, pair in list(zip(rows, pairs, strict=True))[::3]:
         found = idiovox.compare(*pair)
         figures = [float(row[name]) for name in ("log10_lr", "sddd_db", "r")]
+        assert row["cautions"] == " ".join(found.cautions)
+        assert float(row["unbounded_log10_lr"]) == pytest.approx(found.unbounded_log10_lr, abs=1e-4)
         assert figures == pytest.approx([found.log10_lr, found.ltas.sddd_db, found.ltas.r], abs=1e-4)
         assert idiovox.score([pair])[0] == (*figures, None)
 

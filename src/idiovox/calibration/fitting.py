@@ -11,6 +11,7 @@ from idiovox.calibration.population import cross_scored, fit_models
 from idiovox.calibration.profiled import Pairs, Recipe, Sample, pairs_among
 from idiovox.cues.base import PAIRINGS, Model
 from idiovox.dsp.features import RATE_HZ
+from idiovox.dsp.quality import NARROW_HZ
 from idiovox.engine.model import CueWorth, Pairing, Provenance, System
 from idiovox.engine.scoring import CONDITIONS
 from idiovox.errors import InputError
@@ -21,7 +22,6 @@ from idiovox.stats.roc import eer
 
 LEAST_SPEAKERS = 16
 """With recordings from two sittings."""
-_NARROW_HZ = 4000.0
 _ALWAYS = ("phones", "traits", "neural")
 _LEAST_GAIN = 0.004  # of Cllr, for a cue to get weight
 _PULL = 0.1  # over the number of speakers
@@ -148,7 +148,7 @@ def fit_system(
         tuple(map(str, recipe.channels)) or USUAL_CHANNELS,
         recipe.networks,
         hashlib.sha256(neural).hexdigest() if neural else None,
-        _NARROW_HZ if set(pairings) == {"narrow"} else RATE_HZ / 2,
+        NARROW_HZ if set(pairings) == {"narrow"} else RATE_HZ / 2,
         cues,
         pairings,
         tuple(worth),

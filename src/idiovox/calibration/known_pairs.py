@@ -1,6 +1,5 @@
 """Scores a corpus's pairs of known truth with systems that have met neither speaker."""
 
-import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,13 +10,13 @@ from idiovox.calibration.calibrating import recipe_for
 from idiovox.calibration.fitting import fit_system
 from idiovox.calibration.population import left_out
 from idiovox.calibration.profiled import MATCHED, Pairs, Sample, make_samples, pairs_among
-from idiovox.engine.model import Profile, System
-from idiovox.engine.profiling import pool, profile
-from idiovox.engine.scoring import log10_lrs, prepare, shared_audio
+from idiovox.engine.model import System
+from idiovox.engine.scoring import log10_lrs, prepare
+from idiovox.engine.shared_audio import first_shared
 from idiovox.errors import InputError
 from idiovox.recording import Entry, by_speaker
-from idiovox.runs.cache import recording_key
-from idiovox.runs.parallel import Run, map_recordings
+from idiovox.runs.parallel import Run
+from idiovox.runs.profiles import profiles_of
 
 MOST_RECORDINGS, MOST_OF_A_SPEAKER = 4000, 40
 _LEAST_IN_A_FOLD = 6  # speakers to calibrate on; half of the corpus is left out each time
@@ -31,10 +30,6 @@ class KnownPairs:
     samples: list[Sample]
     pairs: Pairs
     cautions: list[str]
-
-
-def _profile(system: System, entry: Entry) -> Profile:
-    return pool([profile(entry.recording, system)], str(entry.recording))
 
 
 def _spread(entries: Sequence[Entry]) -> list[Entry]:
@@ -52,10 +47,7 @@ def _spread(entries: Sequence[Entry]) -> list[Entry]:
 def known_pairs(entries: Sequence[Entry], system: System, *, by: str | None, run: Run | None) -> KnownPairs:
     """Different speakers agree in the `MATCHED` columns, but for ``by``."""
     chosen, used, samples, errors = _spread(entries), [], [], []
-    work = functools.partial(_profile, system)
-    results = map_recordings(
-        work, chosen, run=run, label="Profiling", key=lambda e: recording_key(e) + system.sha256
-    )
+    results = profiles_of([entry.recording for entry in chosen], system, run)
     files: dict[object, int] = {}
     for entry, result in zip(chosen, results, strict=True):
         if isinstance(result, InputError):
@@ -73,10 +65,10 @@ def known_pairs(entries: Sequence[Entry], system: System, *, by: str | None, run
     )
     apart = np.ones(len(same), bool)
     for pair in np.flatnonzero(same):
-        apart[pair] = not shared_audio(
-            samples[first[pair]].profile.landmarks, samples[second[pair]].profile.landmarks
+        apart[pair] = not first_shared(
+            samples[first[pair]].profile.prints, samples[second[pair]].profile.prints
         )
-    doubts = (
+    cautions = (
         (len(chosen) < len(entries), f"{len(chosen):,} of the {len(entries):,} recordings were drawn."),
         (errors, f"{len(errors):,} recordings could not be used. The first: {next(iter(errors), '')}"),
         (not apart.all(), f"{np.sum(~apart):,} pairs hold the same audio twice and were left out."),
@@ -90,7 +82,7 @@ def known_pairs(entries: Sequence[Entry], system: System, *, by: str | None, run
         ),
     )
     pairs = Pairs(first[apart], second[apart], same[apart], np.ones(apart.sum()))
-    return KnownPairs(used, samples, pairs, [text for holds, text in doubts if holds])
+    return KnownPairs(used, samples, pairs, [text for holds, text in cautions if holds])
 
 
 def scored_by(system: System, known: KnownPairs, chosen: np.ndarray) -> np.ndarray:

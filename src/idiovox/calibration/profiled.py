@@ -72,7 +72,7 @@ def _speaker_samples(recipe: Recipe, job: tuple[Sequence[Entry], bool]) -> list[
                     columns["sex"] = (
                         "m" if np.nanmedian([*source.f0_hz, _LOW_VOICE_HZ]) < _LOW_VOICE_HZ else "f"
                     )
-                profile = dataclasses.replace(profile_of(source, recipe.cues), landmarks=())
+                profile = dataclasses.replace(profile_of(source, recipe.cues), prints=())
                 found.append(
                     Sample(take.entry.speaker, take.entry.session, take.files, columns, profile, *version[1:])
                 )

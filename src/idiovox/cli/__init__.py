@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from idiovox.errors import InputError
+from idiovox.errors import InputError, ResourceError
 
 
 def build() -> typer.Typer:
@@ -35,6 +35,6 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # IPA on any console
     try:
         build()(prog_name="idiovox")
-    except (InputError, OSError) as error:
+    except (InputError, ResourceError, OSError) as error:
         print(f"idiovox: {error}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(1 if isinstance(error, ResourceError) else 2)

@@ -71,14 +71,10 @@ def command(
     ]
     used = (path for side in sides for r in side for path in (r.path, r.turns, r.labels) if path)
     shared.refuse_overwrite(report, system, *map(Path, used))
-    steps: list[str] = []
     try:
-        comparison = compare(*sides, system=system, on_step=steps.append)
+        comparison = compare(*sides, system=system)
     except InputError as error:
-        number = [1, *(number for side in sides for number in range(1, len(side) + 1))][len(steps)]
-        if number > 1 and re.search("--(known|questioned)-", str(error)):
-            raise InputError(f"{error} For this recording, start each value with {number}=.") from error
-        raise
+        raise InputError(_for_its_side(error)) from error
     if report:
         from idiovox.report.html import SYSTEM_NAME, write_report
 
@@ -87,6 +83,15 @@ def command(
         shared.print_json(comparison.to_dict())
     else:
         print_tables(comparison_heading(comparison), comparison_tables(comparison), comparison.cautions)
+
+
+def _for_its_side(error: InputError) -> str:
+    """The message, with the options of the recording that it is about."""
+    side, number = error.place or (None, 1)
+    text = error.worded(lambda name: f"--{side}-{name}" if side and name in _OPTIONS else f"--{name}")
+    return text + f" For this recording, start each value with {number}=." * (
+        number > 1 and text != str(error)
+    )
 
 
 def _recordings(side: str, paths: list[Path], given: dict[str, Any]) -> list["Recording"]:

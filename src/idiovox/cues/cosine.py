@@ -20,7 +20,7 @@ NOVELTY = -1
 _CENTRE, _SPREAD = -3, -2
 CHANNEL = slice(-23, _CENTRE)
 """Columns that say where a vector lay in the most damped directions, which are mostly those of channels."""
-_VOICE = slice(CHANNEL.start)
+VOICE = slice(CHANNEL.start)
 
 
 def band_name(narrow: bool) -> str:
@@ -122,7 +122,7 @@ class CosineCue(Cue):
         self, a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, model: Model
     ) -> np.ndarray:
         scale, shift = _normalisation(a[rows_a, _CENTRE:], b[rows_b, _CENTRE:])
-        return scale * row_dots(a[:, _VOICE], rows_a, b[:, _VOICE], rows_b) - shift
+        return scale * row_dots(a[:, VOICE], rows_a, b[:, VOICE], rows_b) - shift
 
     def explain(
         self, sides: tuple[Measurement, Measurement], model: Model, narrow: tuple[bool, bool]
@@ -130,7 +130,7 @@ class CosineCue(Cue):
         views = list(zip(sides, narrow, strict=True))
         vectors = np.vstack([self.vectors(side[None], model, narrow=own) for side, own in views])
         centred = tuple(self.centred(side, model, own) for side, own in views)
-        terms, shares = self.split(centred, vectors[:, _VOICE].astype(float), model)
+        terms, shares = self.split(centred, vectors[:, VOICE].astype(float), model)
         scale, shift = _normalisation(*vectors)
         return scale * terms - shares * shift, shares
 

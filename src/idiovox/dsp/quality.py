@@ -7,6 +7,8 @@ from idiovox.dsp.features import DB, MEL_WIDTHS_HZ, MELS_HZ, RATE_HZ
 WIDEBAND_HZ = 5000.0
 """A recording with less bandwidth is narrowband, and is compared in the telephone band."""
 TELEPHONE_BAND_HZ = (300.0, 3400.0)
+NARROW_HZ = 4000.0
+"""The bandwidth to which wideband speech is narrowed."""
 NARROW_TOP_HZ = 3600.0
 TELEPHONE_MELS = (MELS_HZ > 330) & (MELS_HZ < 3300)
 """The bands that the cues trust in narrowband speech. Lines differ most at the edges of their band."""

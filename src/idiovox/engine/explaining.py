@@ -10,7 +10,6 @@ from idiovox.cues import CUES
 from idiovox.cues.base import PAIRINGS
 from idiovox.engine.model import Pairing, Profile, System
 from idiovox.engine.scoring import CHANNEL_CUES, conditions, records, uncovered
-from idiovox.errors import InputError
 from idiovox.phones.inventory import UNITS
 
 
@@ -35,7 +34,7 @@ def phone_totals(contributions: Sequence[Contribution]) -> dict[str, float]:
 def pairing_of(a: Profile, b: Profile, system: System) -> tuple[str, Pairing]:
     name = PAIRINGS[a.narrow + b.narrow]
     if name not in system.pairings:
-        raise InputError(uncovered(system))
+        raise uncovered(system)
     return name, system.pairings[name]
 
 

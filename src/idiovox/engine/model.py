@@ -15,12 +15,20 @@ from idiovox.stats.performance import Performance
 
 
 @dataclass(frozen=True, eq=False)
+class AudioPrint:
+    """A recording's name, and the pattern by which its audio is recognised elsewhere."""
+
+    name: str
+    landmarks: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
 class Profile:
     """What is compared of one speaker's recordings. It depends on a system's networks, not on its population.
 
     Attributes:
         clarity: How sure the labeller was; it falls with codecs, echo and unfamiliar speech.
-        landmarks: For each recording, the pattern by which its audio is recognised elsewhere.
+        prints: One for each recording.
     """
 
     measurements: dict[str, Measurement]
@@ -28,7 +36,8 @@ class Profile:
     bandwidth_hz: float
     snr_db: float
     clarity: float
-    landmarks: tuple[np.ndarray, ...]
+    prints: tuple[AudioPrint, ...]
+    cautions: tuple[str, ...] = ()
 
     @property
     def narrow(self) -> bool:

@@ -7,8 +7,7 @@ import numpy as np
 
 from idiovox.cues import CUES
 from idiovox.cues.base import PAIRINGS, Model, stacked
-from idiovox.cues.cosine import CHANNEL, NOVELTY
-from idiovox.dsp.landmarks import share_audio
+from idiovox.cues.cosine import CHANNEL, NOVELTY, VOICE
 from idiovox.engine.model import Pairing, Profile, System
 from idiovox.errors import InputError
 
@@ -59,17 +58,18 @@ def prepare(profile: Profile, system: System) -> np.ndarray:
     """
     pairings = [system.pairings.get(PAIRINGS[profile.narrow + other]) for other in (0, 1)]
     if not any(pairings):
-        raise InputError(uncovered(system))
+        raise uncovered(system)
     found = [pairing and records([profile], pairing.models) for pairing in pairings]
     blank = np.zeros_like(next(record for record in found if record is not None))
     blank["narrow"] = profile.narrow
     return np.concatenate([blank if record is None else record for record in found])
 
 
-def uncovered(system: System) -> str:
-    return (
+def uncovered(system: System) -> InputError:
+    return InputError(
         f"The system for {system.population} was not calibrated on this combination of wideband and telephone "
-        "speech. Calibrate it with --channel telephone, or on such recordings."
+        "speech.",
+        "Calibrate it with --channel telephone, or on such recordings.",
     )
 
 
@@ -118,7 +118,8 @@ def log10_lrs(a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarr
     return Lrs(*found)
 
 
-def shared_audio(a: Sequence[np.ndarray], b: Sequence[np.ndarray]) -> tuple[int, int] | None:
-    """The positions of the first two recordings, one of each side's landmarks, that hold the same audio."""
-    pairs = ((i, j) for i in range(len(a)) for j in range(len(b)))
-    return next(((i, j) for i, j in pairs if share_audio(a[i], b[j])), None)
+def voice_vector(profile: Profile, system: System) -> np.ndarray:
+    """A vector of unit length whose cosines rank pairs as the system's main cue does, in any band."""
+    cue = "neural" if "neural" in system.cues else "traits"
+    pairing = system.pairings.get("mixed") or next(iter(system.pairings.values()))
+    return records([profile], {cue: pairing.models[cue]})[cue][0, VOICE]

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
-from idiovox.errors import InputError
+from idiovox.errors import InputError, ResourceError
 from idiovox.recording import StrPath
 
 APPLICATION_ID, VERSION = int.from_bytes(b"IdVx"), 1
@@ -63,7 +63,7 @@ class DamageError(sqlite3.DatabaseError):
 
 @contextmanager
 def opened(gallery: StrPath, purpose: Purpose) -> Iterator[sqlite3.Connection]:
-    """A checked connection. Every failure of the file within the block becomes an InputError.
+    """A checked connection. Every failure of the file within the block becomes an error for the user.
 
     An empty file, which is what an interrupted creation leaves, is a gallery without speakers.
     """
@@ -92,8 +92,9 @@ def opened(gallery: StrPath, purpose: Purpose) -> Iterator[sqlite3.Connection]:
                 finish_erasing(db, gallery)
             yield db
     except sqlite3.DatabaseError as error:
-        cause = _FAILURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, _DAMAGED)
-        raise InputError(f"{gallery} {cause}") from error
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        kind = ResourceError if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) else InputError
+        raise kind(f"{gallery} {_FAILURES.get(code, _DAMAGED)}") from error
 
 
 def _create(path: Path) -> None:
@@ -159,7 +160,7 @@ def finish_erasing(db: sqlite3.Connection, gallery: StrPath) -> None:
         try:
             db.execute("VACUUM")
         except sqlite3.OperationalError as error:
-            raise InputError(
+            raise ResourceError(
                 f"{gallery} may still hold traces of removed speakers, because it could not be rewritten "
                 f"({error}). Free twice its size and repeat the command; any change to it finishes the erasing."
             ) from error

@@ -11,12 +11,11 @@ from typing import Any, cast
 
 from idiovox.engine.file import SystemLike, load_system
 from idiovox.engine.model import Profile, System
-from idiovox.engine.profiling import profile_of, refuse_mixture
-from idiovox.engine.scoring import shared_audio
-from idiovox.errors import InputError
+from idiovox.engine.shared_audio import refuse_repeats
+from idiovox.errors import InputError, SharedAudioError
 from idiovox.gallery import rows
 from idiovox.gallery.database import opened, transaction
-from idiovox.gallery.excerpt import Excerpt, excerpt_of, source_again
+from idiovox.gallery.excerpt import Excerpt, examined_again, excerpt_of
 from idiovox.gallery.rebuilding import rebuild, stamp_of
 from idiovox.gallery.speakers import speaker_name
 from idiovox.io.tables.corpus import CorpusLike, as_corpus
@@ -55,10 +54,7 @@ class Taken:
 def take(system: System, recording: Recording) -> Taken:
     """The profile is that of the stored speech, so that rebuilding gives the same one."""
     excerpt, cautions = excerpt_of(recording)
-    source = source_again(excerpt, system, recording)
-    profile = profile_of(source, system.cues)
-    refuse_mixture(source, system)
-    return Taken(excerpt, profile, cautions)
+    return Taken(excerpt, examined_again(excerpt, system, recording).profile(), cautions)
 
 
 def _add(db: Connection, name: str, recording: Recording, taken: Taken, system: System, stamp: str) -> bool:
@@ -78,12 +74,13 @@ def _add(db: Connection, name: str, recording: Recording, taken: Taken, system: 
             f"{recording}: {name!r} has {MOST_RECORDINGS} recordings, the most that a gallery keeps of one "
             "speaker. Leave out the rest, or join them."
         )
-    shared = shared_audio([profile.landmarks[0] for _, profile in own], taken.profile.landmarks)
-    if copy := (held.name if held else shared and own[shared[0]][0]):
-        raise InputError(
-            f"{recording}: it shares audio with {copy}, which {name!r} already has, and would count twice. "
-            "Leave it out, or select only its new part."
+    if held:
+        raise SharedAudioError(
+            f"it shares audio with {held.name}, which {name!r} already has, and would count twice.",
+            "Leave it out, or select only its new part.",
+            subject=recording,
         )
+    refuse_repeats([one for profile in (*own, taken.profile) for one in profile.prints], checked=len(own))
     rows.save_profile(db, rows.insert(db, name, excerpt, taken.cautions), taken.profile, system, stamp)
     return True
 
@@ -163,5 +160,5 @@ def enroll(
                 refused.append(str(error))
         if not added:
             raise InputError("Nothing was enrolled:\n  " + listed(refused, _SHOWN_FAILURES, between="\n  "))
-        speakers, doubts = _standing(database(), set(names))
-    return Enrolment(added[True], added[False], tuple(refused), speakers, (*cautions, *doubts))
+        speakers, standing = _standing(database(), set(names))
+    return Enrolment(added[True], added[False], tuple(refused), speakers, (*cautions, *standing))

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import av
 import numpy as np
 
-from idiovox.cues.source import Source
 from idiovox.dsp.features import RATE_HZ
+from idiovox.engine.examining import Examination
 from idiovox.engine.model import System
 from idiovox.errors import InputError
 from idiovox.io.audio.reader import AudioReader, open_sound, sha256
@@ -71,17 +71,18 @@ def excerpt_of(recording: Recording) -> tuple[Excerpt, tuple[str, ...]]:
         if (count := count + len(block)) > MOST_HOURS * 3600 * rate_hz:
             raise InputError(
                 f"{recording}: more than {MOST_HOURS} hours are selected, the most that a gallery keeps of "
-                "one recording. Select a part with --span."
+                "one recording.",
+                "Select a part with {span}.",
             )
-    facts, phones, doubts = reader.facts, None, tuple[str, ...]()
+    facts, phones, cautions = reader.facts, None, tuple[str, ...]()
     if recording.labels is not None:
-        given, doubts = selected_phones(recording, facts, reader.timeline)
+        given, cautions = selected_phones(recording, facts, reader.timeline)
         phones = tuple((phone.start, phone.end, phone.ipa) for phone in given)
     full_scale = 2.0 ** math.frexp(max((np.abs(block).max(initial=0) for block in blocks), default=0))[1]
     name = recording.name.encode(errors="replace").decode()
     origin = Origin(name, sha256(recording), facts.channel, reader.timeline.spans)
     excerpt = Excerpt(origin, *_encoded(blocks, rate_hz, full_scale), full_scale, phones)
-    return excerpt, (*facts.cautions, *doubts)
+    return excerpt, (*facts.cautions, *cautions)
 
 
 def _encoded(blocks: list[np.ndarray], rate_hz: int, full_scale: float) -> tuple[bytes, str]:
@@ -109,13 +110,15 @@ def samples_of(excerpt: Excerpt) -> tuple[np.ndarray, int]:
     return samples, rate_hz
 
 
-def source_again(excerpt: Excerpt, system: System, called: Recording) -> Source:
-    """The stored speech, as its source would be heard. Messages name it as ``called``."""
+def examined_again(
+    excerpt: Excerpt, system: System, called: Recording, *, most_hz: float = math.inf
+) -> Examination:
+    """The stored speech, as its source would be examined. Messages name it as ``called``."""
     stored, timeline = Recording(*samples_of(excerpt)), Timeline(excerpt.origin.spans)
-    sound = analyse_sound(stored, most_hz=system.most_hz)
+    sound = analyse_sound(stored, most_hz=min(most_hz, system.most_hz))
     kept = sound.kept or list(AudioReader(stored).blocks(RATE_HZ))  # never the source again
     facts = dataclasses.replace(sound.facts, channel=excerpt.origin.channel, duration_s=timeline.spans[-1][1])
     sound = dataclasses.replace(sound, recording=called, facts=facts, timeline=timeline, kept=kept)
     given = None if excerpt.phones is None else frame_units(sound, excerpt.phones)
     speech = Speech(sound, label(sound.spectrogram, system.networks.labeller, given), None, ())
-    return Source(speech, system.networks)
+    return Examination(speech, system.networks, system, excerpt.origin.sha256)

@@ -10,11 +10,14 @@ from typing import Any
 import numpy as np
 
 from idiovox.engine import verbal
+from idiovox.engine.examining import examine
 from idiovox.engine.explaining import explain, pairing_of, phone_totals
 from idiovox.engine.file import SystemLike, load_system
 from idiovox.engine.model import Profile, System
-from idiovox.engine.profiling import pool, profile_of, refuse_mixture, source_of
-from idiovox.engine.scoring import log10_lrs, prepare, shared_audio, uncovered
+from idiovox.engine.profiling import pool
+from idiovox.engine.scoring import log10_lrs, prepare, uncovered
+from idiovox.engine.shared_audio import first_shared
+from idiovox.engine.weighing import weigh
 from idiovox.errors import InputError
 from idiovox.gallery import rows
 from idiovox.gallery.database import opened
@@ -22,7 +25,6 @@ from idiovox.gallery.excerpt import Origin
 from idiovox.gallery.rebuilding import current, stamp_of
 from idiovox.recording import RecordingLike, StrPath
 from idiovox.runs.parallel import Run
-from idiovox.verbs.comparing import Side, pair_cautions
 from idiovox.verbs.inspecting import Inspection, inspection_of
 
 TOP = 10
@@ -131,7 +133,7 @@ def _ranked(db: Connection, query: Profile, system: System) -> tuple[list[Candid
         lrs = (column.tolist() for column in log10_lrs(*sides, system))
         for name, lr, unbounded in zip(names, *lrs, strict=True):
             if math.isnan(lr):
-                left_out.append((name, uncovered(system)))
+                left_out.append((name, str(uncovered(system))))
             else:
                 scored.append((name, lr, unbounded))
     scored.sort(key=lambda row: (-row[1], -row[2], row[0]))
@@ -145,7 +147,7 @@ def _twins(leads: dict[str, Profile]) -> list[str]:
     return [
         f"{one} and {other} were enrolled from the same audio. If they are one person, remove one of them."
         for one, other in itertools.combinations(leads, 2)
-        if shared_audio(leads[one].landmarks, leads[other].landmarks)
+        if first_shared(leads[one].prints, leads[other].prints)
     ]
 
 
@@ -178,20 +180,21 @@ def search(
         for place, candidate in enumerate(ranking):
             if place >= max(top, TOP) and not candidate.supported:
                 break
-            named = rows.profiles(db, candidate.speaker, stamp)
-            profile = rows.pooled(named)
+            profile = pool(rows.profiles(db, candidate.speaker, stamp))
             alike = (candidate.log10_lr or 0) > 0
-            if alike and (shared := shared_audio(profile.landmarks, query.landmarks)):
-                copies.setdefault(candidate.speaker, named[shared[0]][0])
+            if alike and (shared := first_shared(profile.prints, query.prints)):
+                copies.setdefault(candidate.speaker, shared[0].name)
             if not place or (place < TOP and alike):
                 leads[candidate.speaker] = profile
             strongest = list(phone_totals(explain(profile, query, system)[1]).items())[:_PHONES]
             ranking[place] = dataclasses.replace(candidate, phones=tuple(p for p in strongest if p[1] > 0))
-        best, sides = ranking[0], {"questioned": Side((found,), query, np.zeros(0))}
-        sides["best-ranked"] = Side((), leads[best.speaker], np.zeros(0))
-        _, pairing = pairing_of(leads[best.speaker], query, system)
-        unbounded = 0 if best.speaker in copies else best.unbounded_log10_lr or 0
-        cautions = [*pair_cautions(sides, pairing, unbounded, system), *rows.cautions(db, best.speaker)]
+        best = ranking[0].speaker
+        _, pairing = pairing_of(leads[best], query, system)
+        cautions = [*query.cautions]
+        if best not in copies:
+            unmarked = dataclasses.replace(leads[best], prints=())  # shared audio was sought above
+            cautions = [*weigh(query, unmarked, system, ("questioned", "best-ranked")).cautions]
+        cautions += rows.cautions(db, best)
         unused = db.execute("SELECT problem FROM recordings WHERE problem IS NOT NULL").fetchall()
     cautions += [f"This system cannot use the enrolled {problem}" for (problem,) in unused]
     cautions += [f"{len(left_out):,} of the speakers could not be searched. {c.note}" for c in left_out[:1]]
@@ -221,7 +224,5 @@ def identify(
         run: How to rebuild the profiles, if they were made by another system.
     """
     system = load_system(system)
-    source = source_of(audio, system)
-    query = pool([profile_of(source, system.cues)], str(source.speech.sound.recording))
-    refuse_mixture(source, system)
-    return search(gallery, query, inspection_of(source, system), system, top=top, run=run)
+    found = examine(audio, system)
+    return search(gallery, pool([found.profile()]), inspection_of(found), system, top=top, run=run)

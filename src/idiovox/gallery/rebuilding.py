@@ -12,16 +12,18 @@ from idiovox.engine.profiling import profile_of
 from idiovox.errors import InputError
 from idiovox.gallery import rows
 from idiovox.gallery.database import check_throughout, transaction
-from idiovox.gallery.excerpt import Excerpt, source_again
+from idiovox.gallery.excerpt import Excerpt, examined_again
 from idiovox.recording import Recording, StrPath
 from idiovox.runs.parallel import Run, map_recordings
 
+PROFILE_FORMAT = 2
+"""Of the stored profiles and records. Those of another format are made again from the stored speech."""
 _ATTEMPTS = 3
 
 
 def stamp_of(system: System) -> str:
     """What a profile depends on, besides its speech."""
-    return f"{version('idiovox')} {system.sha256}"
+    return f"{PROFILE_FORMAT} {version('idiovox')} {system.sha256}"
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class _Stored:
 def _profiled(system: System, excerpt: Excerpt | None) -> Profile:
     if excerpt is None:
         raise InputError("It has been removed.")
-    return profile_of(source_again(excerpt, system, Recording(excerpt.origin.name)), system.cues)
+    return profile_of(examined_again(excerpt, system, Recording(excerpt.origin.name)), system.cues)
 
 
 def _stale(db: Connection, stamp: str) -> list[int]:

@@ -1,5 +1,6 @@
 """Speech, profiles and records as rows. The caller holds the transaction."""
 
+import dataclasses
 import json
 import zlib
 from collections.abc import Iterator
@@ -8,13 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from idiovox.dsp.quality import NARROW_HZ
 from idiovox.engine.model import Profile, System
-from idiovox.engine.profiling import pool
+from idiovox.engine.profiling import pool, profile_of
 from idiovox.engine.scoring import prepare
 from idiovox.errors import InputError
 from idiovox.gallery.database import DamageError, verified
-from idiovox.gallery.excerpt import Excerpt, Origin
+from idiovox.gallery.excerpt import Excerpt, Origin, examined_again
 from idiovox.io.packing import pack, unpack
+from idiovox.recording import Recording
 
 _CHUNK = 200  # records; about 5 MB
 _ORIGIN = "recordings.name, sha256, channel, spans"
@@ -87,16 +90,16 @@ def holder(db: Connection, origin: Origin, samples_sha256: str | None = None) ->
     return None
 
 
-def profiles(db: Connection, speaker: str, stamp: str) -> list[tuple[str, Profile]]:
-    """The name and profile of each of a speaker's usable recordings that has this stamp."""
+def profiles(db: Connection, speaker: str, stamp: str) -> list[Profile]:
+    """The profile of each of a speaker's usable recordings that has this stamp."""
     found = db.execute(
-        "SELECT recordings.name, packed FROM speakers JOIN recordings ON speaker = speakers.id "
+        "SELECT packed FROM speakers JOIN recordings ON speaker = speakers.id "
         "JOIN profiles ON recording = recordings.id WHERE speakers.name = ? AND stamp = ? "
         "ORDER BY samples_sha256",  # sums then round alike, whatever the order of enrolment
         [speaker, stamp],
     )
     try:
-        return [(name, unpack(packed, Profile)) for name, packed in found]
+        return [unpack(packed, Profile) for (packed,) in found]
     except ValueError as error:
         raise DamageError from error
 
@@ -138,7 +141,7 @@ def save_profile(
     [(speaker, name)] = owner
     db.execute("DELETE FROM profiles WHERE recording = ?", [recording])
     if isinstance(found, Profile):
-        db.execute("INSERT INTO profiles VALUES (?, ?)", [recording, pack(found)])
+        _keep_profile(db, recording, found)
     outcome = (found.speech_s, None) if isinstance(found, Profile) else (None, str(found))
     db.execute(
         "UPDATE recordings SET stamp = ?, speech_s = ?, problem = ? WHERE id = ?",
@@ -150,7 +153,7 @@ def save_profile(
     ).fetchall():
         return
     try:
-        problem, both = None, prepare(pooled(profiles(db, name, stamp)), system)
+        problem, both = None, prepare(pool(_in_one_band(db, name, system, stamp)), system)
     except InputError as error:
         problem, both = str(error), np.zeros(0)
     db.execute("UPDATE speakers SET problem = ? WHERE id = ?", [problem, speaker])
@@ -160,8 +163,28 @@ def save_profile(
     )
 
 
-def pooled(named: list[tuple[str, Profile]]) -> Profile:
-    return pool([profile for _, profile in named], "The enrolled speech")
+def _keep_profile(db: Connection, recording: int, profile: Profile) -> None:
+    """Under the recording's name without folders. Its cautions are in `recordings`."""
+    [(name,)] = db.execute("SELECT name FROM recordings WHERE id = ?", [recording])
+    prints = tuple(dataclasses.replace(one, name=name) for one in profile.prints)
+    packed = pack(dataclasses.replace(profile, prints=prints, cautions=()))
+    db.execute("INSERT OR REPLACE INTO profiles VALUES (?, ?)", [recording, packed])
+
+
+def _in_one_band(db: Connection, speaker: str, system: System, stamp: str) -> list[Profile]:
+    """A speaker's profiles. If any is narrowband, the others are measured again in its band, and kept so."""
+    own = profiles(db, speaker, stamp)
+    if len({profile.narrow for profile in own}) < 2:
+        return own
+    for recording, packed in db.execute(
+        "SELECT recording, packed FROM speakers JOIN recordings ON speaker = speakers.id "
+        "JOIN profiles ON recording = recordings.id WHERE speakers.name = ?",
+        [speaker],
+    ).fetchall():
+        if not unpack(packed, Profile).narrow and (kept := excerpt(db, recording)):
+            narrowed = examined_again(kept, system, Recording(kept.origin.name), most_hz=NARROW_HZ)
+            _keep_profile(db, recording, profile_of(narrowed, system.cues))
+    return profiles(db, speaker, stamp)
 
 
 def records(db: Connection, dtype: np.dtype, *, narrow: bool) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:

@@ -1,12 +1,13 @@
 """Writing a file so that it is either complete or left as it was."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from idiovox.errors import InputError
+from idiovox.errors import InputError, ResourceError
 from idiovox.recording import StrPath
 
 
@@ -38,6 +39,8 @@ def replacing(path: StrPath) -> Iterator[Path]:
     except OSError as error:
         if temporary and error.filename and Path(os.fsdecode(error.filename)) not in (temporary, target):
             raise  # the block failed on another file
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise ResourceError(f"{path} cannot be written: the disk is full. Free some space.") from error
         raise InputError(
             f"{path} cannot be written: {error.strerror or error}. "
             "Close it if another program has it open, or choose another place."

@@ -48,7 +48,7 @@ def alphabet_named(name: str) -> str:
     for alphabet in ALPHABETS:
         if name.strip().lower().replace("-", "") == alphabet.replace("-", ""):
             return alphabet
-    raise InputError(f"There is no alphabet {name!r}. Give --alphabet one of: {', '.join(ALPHABETS)}.")
+    raise InputError(f"There is no alphabet {name!r}.", f"Give {{alphabet}} one of: {', '.join(ALPHABETS)}.")
 
 
 def is_noise(symbol: str) -> bool:

@@ -31,7 +31,7 @@ def read_phones(
         rate_hz: The file's own sample rate, for labels that count in samples.
     """
     if recording.labels is None:
-        raise InputError(f"{recording} has no label file. Give one with --labels.")
+        raise InputError(f"{recording} has no label file.", "Give one with {labels}.")
     path = Path(recording.labels)
     tiers = read_labels(path, rate_hz=rate_hz, audio_name=recording.path.stem if recording.path else None)
     tier = _named_tier(tiers, recording.tier, path) if recording.tier else _phone_tier(tiers, recording, path)
@@ -44,7 +44,7 @@ def read_phones(
         raise InputError(f"{path} has only pauses and noises in its tier. Give labels that mark phones.")
     counts = Counter(symbols[item.label] for item in items)
     ipa, unknown = _translate(counts, recording.alphabet, path)
-    doubts = [*tier.cautions, *unknown, *_check_fit(tier, items, duration_s, path)]
+    cautions = [*tier.cautions, *unknown, *_check_fit(tier, items, duration_s, path)]
     classes = {symbol: phone_class(sound) for symbol, sound in ipa.items()}
 
     phones: list[Phone] = []
@@ -63,7 +63,7 @@ def read_phones(
                 start = phones.pop().start
             phones.append(Phone(start, end, ipa[symbol], classes[symbol]))
         reached, previous = end, symbol
-    return tuple(phones), tuple(f"{path.name}: {doubt}." for doubt in doubts)
+    return tuple(phones), tuple(f"{path.name}: {caution}." for caution in cautions)
 
 
 def selected_phones(
@@ -108,15 +108,17 @@ def _phone_tier(tiers: list[FileTier], recording: Recording, path: Path) -> File
         return tiers[0]
     if len(tiers) == 1 and not tiers[0].name:
         raise InputError(
-            f"{path} seems to hold words or speakers' turns, and no phones. Give a file of phone labels; "
-            "if these are phones, name their --alphabet."
+            f"{path} seems to hold words or speakers' turns, and no phones.",
+            "Give a file of phone labels; if these are phones, name their {alphabet}.",
         )
     raise _ask_for_tier(path, "has no tier that looks like phones", tiers, tiers)
 
 
 def _ask_for_tier(path: Path, cause: str, tiers: list[FileTier], candidates: list[FileTier]) -> InputError:
     shown = [f"{at} {tier.name!r}" for at, tier in enumerate(tiers, 1) if tier in candidates]
-    return InputError(f"{path} {cause}. Give --tier a name or a number: {listed(shown, 30) or 'none'}.")
+    return InputError(
+        f"{path} {cause}. Its tiers: {listed(shown, 30) or 'none'}.", "Give {tier} a name or a number."
+    )
 
 
 def _translate(counts: Counter[str], alphabet: str | None, path: Path) -> tuple[dict[str, str], list[str]]:
@@ -135,13 +137,13 @@ def _translate(counts: Counter[str], alphabet: str | None, path: Path) -> tuple[
     if n_unknown > _MOST_UNKNOWN * counts.total():
         nearest = best[0] if alphabet or reading else "any alphabet"
         raise InputError(
-            f"{path} has symbols that are not phones in {nearest}: "
-            f"{shown}. Correct them, or give --tier or --alphabet ({', '.join(ALPHABETS)})."
+            f"{path} has symbols that are not phones in {nearest}: {shown}.",
+            f"Correct them, or give {{tier}} or {{alphabet}} ({', '.join(ALPHABETS)}).",
         )
     if differing := [symbol for symbol in counts if len({readings[name].get(symbol) for name in best}) > 1]:
         meanings = ", ".join(f"{readings[name].get(differing[0], 'unknown')} in {name}" for name in best)
         raise InputError(
-            f"{path} fits several alphabets: {differing[0]!r} is {meanings}. Name one with --alphabet."
+            f"{path} fits several alphabets: {differing[0]!r} is {meanings}.", "Name one with {alphabet}."
         )
     caution = f"{n_unknown} labels are unknown in {best[0]} and were left out: {shown}"
     return reading, [caution] if unknown else []

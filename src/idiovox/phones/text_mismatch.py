@@ -19,7 +19,7 @@ _LISTED = 10
 
 
 @dataclass(frozen=True)
-class Misfit:
+class Mismatch:
     """A stretch of frames, the phoneme that the text had reached, and whether it is too bad to accept."""
 
     start: int
@@ -28,7 +28,7 @@ class Misfit:
     refused: bool
 
 
-def misfits(path: Path) -> list[Misfit]:
+def mismatches(path: Path) -> list[Mismatch]:
     """The stretches over which the loss adds up to more than right transcripts show, in time order."""
     limit = min(_REFUSED_PER_ROOT_FRAME * np.sqrt(max(path.speech.sum(), 1)), _REFUSED_MOST)
     total = np.append(0, np.cumsum(path.loss - _ALLOWANCE * path.chance_loss))
@@ -38,7 +38,7 @@ def misfits(path: Path) -> list[Misfit]:
     for start, end in zip(*runs(excess > 0), strict=True):
         worst = start + int(excess[start:end].argmax())
         if excess[worst] > min(_DOUBTED, 0.6 * limit):
-            found.append(Misfit(start, worst + 1, reached[start + 1], excess[worst] > limit))
+            found.append(Mismatch(start, worst + 1, reached[start + 1], excess[worst] > limit))
     return found
 
 
@@ -50,29 +50,29 @@ class Places:
     words: Sequence[Word]
     word_of: np.ndarray
 
-    def cautions(self, doubts: Sequence[Misfit]) -> list[str]:
-        if not doubts:
+    def cautions(self, poor_fits: Sequence[Mismatch]) -> list[str]:
+        if not poor_fits:
             return []
-        places = listed([*map(self._stretch, doubts)], _LISTED, between="; ")
+        places = listed([*map(self._stretch, poor_fits)], _LISTED, between="; ")
         return [f"{self.sound.recording}: the text fits poorly {places}. Check the labels there."]
 
-    def refusal(self, free: Path, forced: Sequence[Misfit]) -> str:
+    def refusal(self, free: Path, forced: Sequence[Mismatch]) -> str:
         """Forcing too much text in spoils the whole path, so the free path shows the place better."""
         if not free.speech.any():
             return "no speech was found"
         reached = int(self.word_of[max(free.phonemes.max(), 0)])
-        refused = [misfit for misfit in misfits(free) if misfit.refused]
+        refused = [mismatch for mismatch in mismatches(free) if mismatch.refused]
         if not refused and reached + 1 < len(self.words):
-            first = next((f"the text fits poorly {self._stretch(m)}, and " for m in misfits(free)), "")
+            first = next((f"the text fits poorly {self._stretch(m)}, and " for m in mismatches(free)), "")
             return f"{first}the speech ends before the text does, at {self._word(reached + 1)}"
-        refused += [misfit for misfit in forced if misfit.refused]
+        refused += [mismatch for mismatch in forced if mismatch.refused]
         if not refused:
             return "the speech is too short for the text"
         return f"the text does not match the speech {self._stretch(refused[0])}"
 
-    def _stretch(self, misfit: Misfit) -> str:
-        [(start_s, end_s)] = self.sound.file_times(np.array([misfit.start]), np.array([misfit.end]))
-        return f"from {start_s:.1f} to {end_s:.1f} s, near {self._word(self.word_of[misfit.phoneme])}"
+    def _stretch(self, mismatch: Mismatch) -> str:
+        [(start_s, end_s)] = self.sound.file_times(np.array([mismatch.start]), np.array([mismatch.end]))
+        return f"from {start_s:.1f} to {end_s:.1f} s, near {self._word(self.word_of[mismatch.phoneme])}"
 
     def _word(self, index: int) -> str:
         quoted = " ".join(word.spelling for word in self.words[index : index + 4])

@@ -22,12 +22,14 @@ _MARGIN_PER_ROOT_FRAME = 2.0  # nats
 
 
 @dataclass(frozen=True)
-class Rival:
+class OtherLanguage:
     language: str
     refused: bool
 
 
-def rival(path: Path, blocks: Iterable[np.ndarray], words: Sequence[Word], language: str) -> Rival | None:
+def likelier_language(
+    path: Path, blocks: Iterable[np.ndarray], words: Sequence[Word], language: str
+) -> OtherLanguage | None:
     """The language whose reading of the first words fits the first speech clearly better, if one does."""
     if path.speech.sum() < _FEWEST_FRAMES or path.loss.sum() <= _GOOD_LOSS * path.speech.sum():
         return None
@@ -45,4 +47,4 @@ def rival(path: Path, blocks: Iterable[np.ndarray], words: Sequence[Word], langu
     own = loss(language)
     least, best = min((loss(code), code) for code in LANGUAGES)
     least += _MARGIN_PER_ROOT_FRAME * np.sqrt((1 - opening[:, PAUSE]).sum())
-    return Rival(best, least < _REFUSED * own) if least < _DOUBTED * own < np.inf else None
+    return OtherLanguage(best, least < _REFUSED * own) if least < _DOUBTED * own < np.inf else None

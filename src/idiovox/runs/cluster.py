@@ -10,7 +10,7 @@ from typing import Any
 
 import cloudpickle
 
-from idiovox.errors import InputError, import_extra
+from idiovox.errors import InputError, ResourceError, import_extra
 from idiovox.recording import Recording
 from idiovox.runs.workers import Pending, attempt
 
@@ -35,7 +35,7 @@ class Cluster:
             self._client.register_plugin(_Function(pickled_function), name=self._name)
         except ImportError as error:
             self.close()
-            raise InputError(
+            raise ResourceError(
                 f"{address}: a worker lacks {error.name}. Install idiovox on every worker."
             ) from error
 
@@ -71,8 +71,8 @@ class Cluster:
                 self._client.unregister_worker_plugin(self._name)
         self._client.close()
 
-    def _lost(self) -> InputError:
-        return InputError(
+    def _lost(self) -> ResourceError:
+        return ResourceError(
             f"{self._address}: the scheduler was lost. Start it and run again; --cache keeps results."
         )
 
@@ -89,7 +89,7 @@ class _Function(distributed.WorkerPlugin):
 def _work(name: str, pickled_item: bytes) -> Any:
     plugin = distributed.get_worker().plugins[name]
     if plugin.local_version != plugin.version:
-        raise InputError(
+        raise ResourceError(
             f"A worker has idiovox {plugin.local_version}. Install {plugin.version} on every worker."
         )
     return attempt(plugin.function, cloudpickle.loads(pickled_item))

@@ -1,5 +1,6 @@
 """Running one function on this machine: in this process, or in a pool of others."""
 
+import copy
 import functools
 import os
 import signal
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple, Protocol
 import cloudpickle
 from threadpoolctl import ThreadpoolController
 
-from idiovox.errors import InputError
+from idiovox.errors import InputError, ResourceError
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -52,7 +53,7 @@ def attempt(function: Callable, item: object) -> Any:
         with _thread_pools().limit(limits=1):
             return function(item)
     except InputError as error:
-        return InputError(str(error))  # a traceback would keep the audio in memory
+        return copy.copy(error)  # a traceback would keep the audio in memory
 
 
 class Processes:
@@ -97,7 +98,7 @@ def _result(future: Future) -> Any:
     try:
         return future.result()
     except BrokenExecutor as error:
-        raise InputError(
+        raise ResourceError(
             "A worker process died, most often for want of memory. Run again with fewer --jobs."
         ) from error
 

@@ -23,7 +23,7 @@ from idiovox.studies.bands import measure_bands
 from idiovox.studies.conditions import Condition, Lead, measure_condition
 from idiovox.studies.language_results import LanguageStudy, Spectra
 from idiovox.studies.long_term import measure_long_term
-from idiovox.studies.measuring import entry_name, measured, need_two_speakers, shared_top_hz
+from idiovox.studies.measuring import entry_name, need_two_speakers, results_of, shared_top_hz
 
 MAX_RECORDINGS = 30_000
 MAX_LANGUAGES = 200
@@ -55,7 +55,7 @@ def study_languages(
     _lines(band_hz or (0, np.inf))
     _check_design([entry.speaker for entry in labels], list(labels.values()), by)
     measure = partial(measure_long_term, speech_only=speech_only, pitch_corrected=pitch_corrected)
-    found = dict(measured(measure, list(labels), cautions, run=run, label="Spectra"))
+    found = dict(results_of(measure, list(labels), cautions, run=run, label="Spectra"))
     low_hz, high_hz = band_hz or (0, np.inf)
     high_hz = shared_top_hz(found, min(high_hz, LINES_HZ[-1]), cautions)
     study = study_spectra(

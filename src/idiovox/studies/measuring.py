@@ -33,7 +33,7 @@ class Measurement(Protocol):
 Result = TypeVar("Result", bound=Measurement)
 
 
-def measured(
+def results_of(
     function: partial[Result],
     entries: Sequence[Entry],
     cautions: list[str],
@@ -43,7 +43,7 @@ def measured(
 ) -> Iterator[tuple[Entry, Result]]:
     """Each entry that can be measured, with its result. Doubts and failures are added to ``cautions``."""
     failures, speakers = [], set()
-    doubts: dict[str, list[str]] = {}
+    cautioned: dict[str, list[str]] = {}
     results = map_recordings(
         function,
         entries,
@@ -56,14 +56,15 @@ def measured(
             failures.append(naming(entry.recording, result))
             continue
         for caution in result.cautions:
-            doubts.setdefault(caution, []).append(entry_name(entry))
+            cautioned.setdefault(caution, []).append(entry_name(entry))
         speakers.add(entry.speaker)
         yield entry, result
     if failures and len(speakers) < 2:
         raise InputError("\n".join(["Too few recordings can be measured for a study.", *failures]))
     cautions += [f"Left out: {failure}" for failure in failures]
     cautions += [
-        doubt if files[0] in doubt else f"{listed(files)}: {doubt}" for doubt, files in doubts.items()
+        caution if files[0] in caution else f"{listed(files)}: {caution}"
+        for caution, files in cautioned.items()
     ]
 
 

@@ -13,7 +13,7 @@ from idiovox.io.audio.reader import AudioReader
 from idiovox.names import numbered
 from idiovox.recording import Entry
 from idiovox.runs.parallel import Run
-from idiovox.studies.measuring import entry_name, measured, need_two_speakers, shared_top_hz, with_bandwidth
+from idiovox.studies.measuring import entry_name, need_two_speakers, results_of, shared_top_hz, with_bandwidth
 
 PAUSE = "#"
 MAX_TOKENS = 1_000_000
@@ -69,7 +69,7 @@ def collect_tokens(
     speakers = len({entry.speaker for entry in entries})
     cautions, tokens, found = list[str](), list[Token](), dict[Entry, _Measured]()
     measure = partial(_measure, spectra=tuple(spectra), scales=tuple(scales))
-    for entry, result in measured(measure, entries, cautions, run=run, label="Tokens"):
+    for entry, result in results_of(measure, entries, cautions, run=run, label="Tokens"):
         found[entry] = result
         tokens += _in_context(entry, result.phones)
         if len(tokens) > min(MAX_TOKENS, MAX_PAIRS // speakers):

@@ -16,9 +16,9 @@ from idiovox.phones.inventory import NO_UNIT, UNITS, phone_class
 from idiovox.phones.labeller import heard_units, posteriors, runs
 from idiovox.phones.pronunciation import as_written
 from idiovox.phones.speech import AnalysedSound, analyse_sound
-from idiovox.phones.text_mismatch import Places, misfits
+from idiovox.phones.text_mismatch import Places, mismatches
 from idiovox.phones.transcript import Word, pronounce
-from idiovox.phones.wrong_language import rival
+from idiovox.phones.wrong_language import likelier_language
 from idiovox.recording import RecordingLike, as_recording
 
 MOST_CHARACTERS = 2_000_000  # over a day of speech
@@ -82,8 +82,8 @@ def align_sound(sound: AnalysedSound, words: Sequence[Word] | None = None, langu
     word_of = np.arange(len(words)).repeat([len(word.phonemes) for word in words])
     places = Places(sound, words, word_of)
     free, *whole = forced_paths(_chances(sound), len(sound.spectrogram.mel), words)
-    doubts = misfits(whole[0]) if whole else []
-    other = rival(free, _chances(sound), words, language)
+    poor_fits = mismatches(whole[0]) if whole else []
+    other = likelier_language(free, _chances(sound), words, language)
     hint = (
         f"{sound.recording}: the text fits better as {other.language!r} than as {language!r}."
         if other
@@ -91,9 +91,9 @@ def align_sound(sound: AnalysedSound, words: Sequence[Word] | None = None, langu
     )
     if other and other.refused:
         raise InputError(f"{hint} Give the language that is spoken, or leave the text out.")
-    if not whole or any(doubt.refused for doubt in doubts):
+    if not whole or any(place.refused for place in poor_fits):
         raise InputError(
-            f"{sound.recording}: {places.refusal(free, doubts)}. Check that the text is in {language!r} "
+            f"{sound.recording}: {places.refusal(free, poor_fits)}. Check that the text is in {language!r} "
             "and says all of the selected speech and no more, or leave the text out."
         )
     symbols = [symbol for word in words for symbol in as_written(word.phonemes, language)]
@@ -102,7 +102,7 @@ def align_sound(sound: AnalysedSound, words: Sequence[Word] | None = None, langu
     for index, members in groupby(zip(word_of[owners], phones, strict=True), key=lambda pair: pair[0]):
         own = [phone for _, phone in members]
         spelt.append(Interval(own[0].start, own[-1].end, words[index].spelling))
-    cautions = (*facts.cautions, *places.cautions(doubts), *[f"{hint} Check the language."] * bool(other))
+    cautions = (*facts.cautions, *places.cautions(poor_fits), *[f"{hint} Check the language."] * bool(other))
     return Alignment(phones, tuple(spelt), facts.duration_s, cautions)
 
 

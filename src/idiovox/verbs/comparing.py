@@ -1,7 +1,6 @@
 """Compares two sides: the likelihood ratio and its reasons."""
 
 import dataclasses
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,22 +11,21 @@ from idiovox.cues import CUES
 from idiovox.cues.base import Description
 from idiovox.cues.ltas import LtasComparison, LtasCue
 from idiovox.display import Displayed
+from idiovox.dsp.features import RATE_HZ
+from idiovox.dsp.quality import NARROW_HZ
 from idiovox.engine import verbal
+from idiovox.engine.examining import examine
 from idiovox.engine.explaining import Contribution, explain, pairing_of, phone_totals
 from idiovox.engine.file import SystemLike, load_system
-from idiovox.engine.model import Pairing, Profile, System
-from idiovox.engine.profiling import pool, profile_of, refuse_mixture, source_of
-from idiovox.engine.provenance import short
-from idiovox.engine.scoring import shared_audio
+from idiovox.engine.model import Profile, System
+from idiovox.engine.profiling import pool
+from idiovox.engine.shared_audio import refuse_repeats
+from idiovox.engine.weighing import weigh
 from idiovox.errors import InputError
 from idiovox.recording import Recording, RecordingLike, as_recording
 from idiovox.verbs.inspecting import Inspection, inspection_of
 
 SideLike = RecordingLike | Sequence[RecordingLike]
-
-_SHORT_S = 10
-_UNCLEAR = 0.55
-_SIDE_OPTIONS = re.compile(r"--(channel|speaker|turns|labels|tier|alphabet)\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,52 +113,62 @@ def side_recordings(side: SideLike) -> list[Recording]:
     return [as_recording(audio) for audio in several]
 
 
-def _side(name: str, side: SideLike, system: System, on_step: Callable[[str], object]) -> Side:
-    cues = [cue for cue in CUES if cue != "neural" or cue in system.cues]
-    inspections, profiles, tracks = [], [], []
-    try:
-        for recording in side_recordings(side):
-            on_step(f"Measuring {recording.name}")
-            source = source_of(recording, system)
-            profiles.append(profile_of(source, cues))
-            refuse_mixture(source, system)
-            inspections.append(inspection_of(source, system))
-            tracks.append(source.f0_hz[~np.isnan(source.f0_hz)])
-    except InputError as error:
-        raise InputError(_SIDE_OPTIONS.sub(rf"--{name}-\1", str(error))) from error
-    if not profiles:
-        raise InputError(f"The {name} side has no recording. Give one or more.")
-    for later in range(1, len(profiles)):
-        earlier = [marks for profile in profiles[:later] for marks in profile.landmarks]
-        if found := shared_audio(earlier, profiles[later].landmarks):
-            raise InputError(
-                f"{inspections[found[0]].recording} and {inspections[later].recording} hold the same audio, "
-                "which would count twice. Leave one out."
-            )
-    names = ", ".join(str(found.recording) for found in inspections)
-    return Side(tuple(inspections), pool(profiles, names), np.concatenate(tracks))
+def measure_side(
+    name: str, side: SideLike, system: System, on_step: Callable[[str], object] = lambda step: None
+) -> Side:
+    """Profile one speaker's recordings. An error's ``place`` holds ``name``."""
+    if not (recordings := side_recordings(side)):
+        raise InputError(f"The {name} side has no recording.", "Give one or more.")
+    parts = []
+    for number, recording in enumerate(recordings, 1):
+        on_step(f"Measuring {recording.name}")
+        try:
+            parts.append(measure_recording(recording, system))
+        except InputError as error:
+            error.place = name, number
+            raise
+    return pooled_side(parts, system)
 
 
-def pair_cautions(
-    sides: dict[str, Side], pairing: Pairing, unbounded: float, system: System
-) -> tuple[str, ...]:
-    cautions = []
-    for name, side in sides.items():
-        for found in side.recordings:
-            cautions += [f"{found.recording.name}: {caution}" for caution in found.cautions]
-            if short([found.sha256]) in system.fitted_on.files:
-                cautions.append(
-                    f"{found.recording.name}: The system was fitted on it, so the LR may be too strong."
-                )
-        if side.profile.speech_s < _SHORT_S:
-            cautions.append(f"The {name} side has only {side.profile.speech_s:.1f} s of speech.")
-    if all(side.profile.clarity < _UNCLEAR for side in sides.values()):
-        cautions.append(
-            "Both sides are degraded or unlike the system's population. Calibrate on speech like the case's."
-        )
-    if not pairing.bounds[0] <= unbounded <= pairing.bounds[1]:
-        cautions.append("The LR is held at the limit of what the system's calibration data can support.")
-    return tuple(cautions)
+def measure_recording(recording: Recording, system: System, *, most_hz: float = RATE_HZ / 2) -> Side:
+    """One recording with every cue, also those without weight. It is a side once `pooled_side` has passed it."""
+    found = examine(recording, system, most_hz=most_hz)
+    profile = found.profile(cue for cue in CUES if cue != "neural" or cue in system.cues)
+    return Side((inspection_of(found),), profile, found.f0_hz[~np.isnan(found.f0_hz)])
+
+
+def pooled_side(parts: Sequence[Side], system: System) -> Side:
+    """One speaker's recordings as one side. If any is narrowband, the others are measured again in its band."""
+    refuse_repeats([one for part in parts for one in part.profile.prints])
+    profiles = [part.profile for part in parts]
+    if any(profile.narrow for profile in profiles):
+        for place, part in enumerate(parts):
+            if not part.profile.narrow:
+                vouched = dataclasses.replace(part.recordings[0].recording, one_voice=True)
+                narrowed = measure_recording(vouched, system, most_hz=NARROW_HZ).profile
+                profiles[place] = dataclasses.replace(narrowed, cautions=part.profile.cautions)
+    inspections = tuple(found for part in parts for found in part.recordings)
+    return Side(inspections, pool(profiles), np.concatenate([part.f0_hz for part in parts]))
+
+
+def compare_sides(known: Side, questioned: Side, system: System) -> Comparison:
+    a, b = known.profile, questioned.profile
+    weight, (name, pairing) = weigh(a, b, system), pairing_of(a, b, system)
+    _, contributions = explain(a, b, system)
+    both = {cue: (a.measurements[cue], b.measurements[cue]) for cue in a.measurements}
+    return Comparison(
+        weight.log10_lr,
+        weight.unbounded_log10_lr,
+        weight.unbounded_log10_lr - sum(term.log10_lr for term in contributions),
+        contributions,
+        LtasCue().compared(both["ltas"], pairing.models["ltas"]),
+        weight.cautions,
+        tuple(figure for cue, measurements in both.items() for figure in CUES[cue].describe(measurements)),
+        name,
+        known,
+        questioned,
+        system,
+    )
 
 
 def compare(
@@ -181,37 +189,8 @@ def compare(
         InputError: A side cannot be used, or the sides share audio.
     """
     system = load_system(system)
-    sides = {
-        name: _side(name, side, system, on_step)
-        for name, side in (("known", known), ("questioned", questioned))
-    }
-    a, b = (side.profile for side in sides.values())
-    if found := shared_audio(a.landmarks, b.landmarks):
-        first, second = (
-            side.recordings[place].recording for side, place in zip(sides.values(), found, strict=True)
-        )
-        raise InputError(same_audio(first, second))
-    name, pairing = pairing_of(a, b, system)
-    offset, contributions = explain(a, b, system)
-    unbounded = offset + sum(term.log10_lr for term in contributions)
-    both = {cue: (a.measurements[cue], b.measurements[cue]) for cue in a.measurements}
-    return Comparison(
-        float(np.clip(unbounded, *pairing.bounds)),
-        unbounded,
-        offset,
-        contributions,
-        LtasCue().compared(both["ltas"], pairing.models["ltas"]),
-        pair_cautions(sides, pairing, unbounded, system),
-        tuple(figure for cue, measurements in both.items() for figure in CUES[cue].describe(measurements)),
-        name,
-        sides["known"],
-        sides["questioned"],
-        system,
+    sides = (
+        measure_side("known", known, system, on_step),
+        measure_side("questioned", questioned, system, on_step),
     )
-
-
-def same_audio(first: object, second: object) -> str:
-    return (
-        f"{first} and {second} hold the same audio, so their likeness says nothing about the speakers. "
-        "Give two different recordings, or select parts that do not overlap."
-    )
+    return compare_sides(*sides, system)

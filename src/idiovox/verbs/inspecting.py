@@ -3,20 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from idiovox.cues.source import Source
 from idiovox.display import Displayed
-from idiovox.dsp.quality import WIDEBAND_HZ
+from idiovox.engine.examining import Examination, examine
 from idiovox.engine.file import SystemLike, load_system
-from idiovox.engine.model import System
-from idiovox.engine.profiling import source_of, voices
-from idiovox.engine.refusals import refusal
 from idiovox.intervals import Interval, Phone, Tier
-from idiovox.io.audio.reader import AudioFacts, sha256
+from idiovox.io.audio.reader import AudioFacts
 from idiovox.recording import Recording, RecordingLike
 from idiovox.verbs.aligning import sharpened_phones
-
-_NOISY_DB = 15
-_CLIPPED_PCT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,40 +71,25 @@ class Inspection(Displayed):
         }
 
 
-def inspection_of(source: Source, system: System) -> Inspection:
-    speech, sound = source.speech, source.speech.sound
-    bandwidth_hz, snr_db = sound.spectrogram.bandwidth_hz, speech.snr_db
-    reason = refusal(speech)
-    turns = () if reason else voices(source, system)
-    doubts = (
-        (reason, f"It can give no likelihood ratio: {reason}"),
-        (turns, "It seems to hold more than one voice."),
-        (not reason and (bandwidth_hz or 0) < WIDEBAND_HZ, "It is narrowband, like a telephone call."),
-        (snr_db is not None and snr_db < _NOISY_DB, f"It is noisy: the SNR is {snr_db or 0:.0f} dB."),
-        (
-            sound.facts.clipped_pct > _CLIPPED_PCT,
-            f"{sound.facts.clipped_pct:.1f}% of its samples are clipped.",
-        ),
-    )
+def inspection_of(found: Examination) -> Inspection:
+    speech, sound = found.speech, found.speech.sound
     return Inspection(
         sound.recording,
-        sha256(sound.recording),
+        found.sha256,
         sound.facts,
         sound.timeline.spans,
         speech.speech_s,
-        bandwidth_hz,
-        snr_db,
+        sound.spectrogram.bandwidth_hz,
+        speech.snr_db,
         speech.phones,
-        turns,
-        (*speech.cautions, *(text for holds, text in doubts if holds)),
+        found.turns,
+        found.cautions,
     )
 
 
 def inspect(audio: RecordingLike, *, system: SystemLike = None) -> Inspection:
     """Describe a path, ``(samples, rate_hz)`` or a `Recording`, however short or poor it is."""
-    system = load_system(system)
-    source = source_of(audio, system)
-    found = inspection_of(source, system)
+    found = inspection_of(source := examine(audio, load_system(system)))
     if found.recording.labels is not None or not found.phones:
         return found
     return replace(found, phones=sharpened_phones(source.speech.sound, source.speech.labelling.units))

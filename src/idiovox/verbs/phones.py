@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from idiovox.engine.file import load_system
-from idiovox.errors import InputError
+from idiovox.errors import InputError, ResourceError
 from idiovox.intervals import Phone
 from idiovox.phones.labeller import runs
 from idiovox.phones.speech import analyse_sound, label_speech
@@ -32,7 +32,7 @@ def find_phones(entry: Entry) -> FoundPhones:
             words = words_of(entry.text, entry.language, str(entry.recording))
             found = align_sound(sound, words, entry.language)
             return FoundPhones(found.phones, "text", found.cautions)
-        except InputError as error:
+        except (InputError, ResourceError) as error:
             cautions = [f"{_UNUSED} {error}"]
     elif entry.text:
         cautions = [f"{_UNUSED} Add a language column to use it."]

@@ -14,7 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
 from idiovox.engine.file import SystemLike, load_system
-from idiovox.errors import InputError
+from idiovox.errors import InputError, ResourceError
 from idiovox.report.html import SYSTEM_NAME, stylesheet
 from idiovox.web import guard
 from idiovox.web.uploads import Uploads
@@ -99,5 +99,5 @@ async def _progress(desk: Desk, case: Case) -> AsyncIterator[str]:
         yield json.dumps({"step": step}) + "\n"
     try:
         yield json.dumps({"result": work.result()}) + "\n"
-    except (InputError, OSError) as error:
+    except (InputError, ResourceError, OSError) as error:
         yield json.dumps({"error": desk.message(error)}) + "\n"

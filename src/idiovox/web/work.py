@@ -1,14 +1,13 @@
 """What the page asks of the library, with the answers as plain data."""
 
 import base64
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from idiovox.engine.model import System
-from idiovox.errors import InputError
+from idiovox.errors import ChannelNeededError, InputError, SeveralVoicesError
 from idiovox.intervals import Interval, Tier, phone_tier
 from idiovox.io.audio.reader import open_sound
 from idiovox.io.labels import textgrid_text
@@ -19,9 +18,11 @@ from idiovox.verbs.comparing import compare
 from idiovox.verbs.inspecting import Inspection, inspect
 from idiovox.web.uploads import PEAKS_PER_S, PLAY_RATE_HZ, Uploads
 
-# The library's remedies name command-line options; the page has controls instead.
-_CHANNEL_REMEDY = re.compile(r"Choose the speaker's with --\S*channel( \d+ or --\S+ \d+)?\.$")
-_VOICE_REMEDY = re.compile(r"Write the turns with 'idiovox inspect.*", re.S)
+# The library's remedies name options; the page has controls instead.
+_REMEDIES = {
+    ChannelNeededError: "Choose the speaker's channel.",
+    SeveralVoicesError: "Select one speaker's turns, or tick “I hear only one person”.",
+}
 
 
 @dataclass
@@ -51,9 +52,7 @@ class Desk:
         recording = Recording(self.uploads.path(key), channel=channel)
         try:
             found = inspect(recording, system=self.system)
-        except InputError as error:
-            if not _CHANNEL_REMEDY.search(str(error)):
-                raise
+        except ChannelNeededError as error:
             return {"ask": self.message(error), "channels": open_sound(recording).channels}
         peaks = self.uploads.decode(key, found.facts.channel)
         return found.to_dict() | {
@@ -84,8 +83,9 @@ class Desk:
 
     def message(self, error: Exception) -> str:
         """An error in the page's terms."""
-        text = _CHANNEL_REMEDY.sub("Choose the speaker's channel.", self.uploads.without_folders(str(error)))
-        return _VOICE_REMEDY.sub("Select one speaker's turns, or tick “I hear only one person”.", text)
+        remedy = next((text for kind, text in _REMEDIES.items() if isinstance(error, kind)), None)
+        text = f"{error.finding} {remedy}" if remedy and isinstance(error, InputError) else str(error)
+        return self.uploads.without_folders(text)
 
 
 def _used(found: Inspection) -> dict[str, Any]:

@@ -23,7 +23,7 @@ REFUSED = {
     "bad_reversed.TextGrid": r"interval 11 \('m'\) ends at 1.1 s",
     "bad_transcript.lab": "transcript",
     "turns.rttm": "no phones",
-    "two_speakers.TextGrid": "--tier.*'spkB - phones'.*'spkA - phones'",
+    "two_speakers.TextGrid": "'spkB - phones'.*'spkA - phones'.*--tier",
 }
 CAUTIONS = {
     "size_too_small.TextGrid": "declares 8 intervals and has 11",

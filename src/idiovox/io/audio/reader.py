@@ -119,7 +119,9 @@ class AudioReader:
         channel = self.recording.channel
         if channel is not None and channel not in range(1, sound.channels + 1):
             raise InputError(
-                f"{sound.name}: has no channel {channel}, only {sound.channels}. --channel counts from 1."
+                f"has no channel {channel}, only {sound.channels}.",
+                "{channel} counts from 1.",
+                subject=sound.name,
             )
         if channel or sound.channels == 1:
             return int(channel or 1) - 1, _finite(sound, ranges), []

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from idiovox.errors import InputError
+from idiovox.errors import ChannelNeededError
 from idiovox.io.audio.sound import in_blocks
 
 _MAX_AUTOMATIC_CHANNELS = 8
@@ -27,10 +27,10 @@ def choose_channel(chunks: Iterable[np.ndarray], rate_hz: float, name: str) -> t
     Raises:
         InputError: The channels hold different talkers.
     """
-    measured = [_measure(block, rate_hz, name) for block in in_blocks(chunks, 32 * round(_FRAME_S * rate_hz))]
-    if not measured:
+    blocks = [_measure(block, rate_hz, name) for block in in_blocks(chunks, 32 * round(_FRAME_S * rate_hz))]
+    if not blocks:
         return 0, []
-    power, likeness = (np.concatenate(part) for part in zip(*measured, strict=True))
+    power, likeness = (np.concatenate(part) for part in zip(*blocks, strict=True))
     sounding = power.max(axis=1) > power.max(initial=0) * 1e-9
     power, likeness = power[sounding], likeness[sounding]
     if not len(power):
@@ -51,9 +51,10 @@ def choose_channel(chunks: Iterable[np.ndarray], rate_hz: float, name: str) -> t
         is_unlike = not both.any() or likeness[both, best, other].mean() < _SAME_DETAIL
         if other != best and (is_unlike or _take_turns(power[:, pair], active[:, pair])):
             first, second = sorted(index + 1 for index in pair)
-            raise InputError(
-                f"{name}: channels {first} and {second} hold different talkers or sounds, which are never "
-                f"mixed. Choose the speaker's with --channel {first} or --channel {second}."
+            raise ChannelNeededError(
+                f"channels {first} and {second} hold different talkers or sounds, which are never mixed.",
+                f"Choose the speaker's with {{channel}} {first} or {{channel}} {second}.",
+                subject=name,
             )
     if likeness[level_db[:, best] >= top_db[best] - 20, best].mean(axis=0).min() > 0.9:
         return best, []  # copies of one signal
@@ -65,7 +66,9 @@ def _measure(block: np.ndarray, rate_hz: float, name: str) -> tuple[np.ndarray, 
     """Power in the speech band (frames, channels) and the spectra's likeness (frames, channels, channels)."""
     channels, length = block.shape[1], round(_FRAME_S * rate_hz)
     if channels > _MAX_AUTOMATIC_CHANNELS:
-        raise InputError(f"{name}: has {channels} channels. Choose the speaker's with --channel.")
+        raise ChannelNeededError(
+            f"has {channels} channels.", "Choose the speaker's with {channel}.", subject=name
+        )
     frames = block[: len(block) // length * length].reshape(-1, length, channels).transpose(0, 2, 1)
     frames = np.multiply(frames, np.hanning(length).astype(np.float32), order="C")
     size = 1 << (length - 1).bit_length()

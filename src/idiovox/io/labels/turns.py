@@ -30,11 +30,13 @@ def read_turns(path: StrPath, speaker: str | None, *, audio_name: str | None = N
     choices = listed([*map(repr, names)], 20)
     if speaker is None:
         if len(names) > 1:
-            raise InputError(f"{path} may hold several speakers: {choices}. Name one with --speaker.")
+            raise InputError(f"{path} may hold several speakers: {choices}.", "Name one with {speaker}.")
         speaker = names[0]
     own, others = _by_tier(tiers, speaker) or _by_label(tiers, speaker, path) or ([], [])
     if not own:
-        raise InputError(f"{path} has no turns of {speaker!r}. Give --speaker one of: {choices}.")
+        raise InputError(
+            f"{path} has no turns of {speaker!r}, only of: {choices}.", "Name one with {speaker}."
+        )
     for tier in tiers:
         check_forward(tier, path)
     edges = [0.0, *chain(*merged((item.start, item.end) for item in others)), math.inf]
