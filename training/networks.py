@@ -17,7 +17,7 @@ from .channels import Channels
 from .export import exported
 
 LABELLER_ROUNDS = (1000, 1400, 4000, 9000)
-TRAIT_STEPS = 17_000
+TRAIT_STEPS = 15_000
 _ONE_CORE = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
