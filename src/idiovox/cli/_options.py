@@ -16,6 +16,9 @@ SystemFile = Annotated[
 Report = Annotated[
     Path | None, typer.Option("--report", metavar="FILE.html", help="Also write a self-contained report.")
 ]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file that is in the way, unless it is an input.")
+]
 
 _PANEL = "Which speech"
 Channel = Annotated[

@@ -3,6 +3,8 @@
 import errno
 import os
 import shutil
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,16 +12,23 @@ from pathlib import Path
 from idiovox.errors import InputError, ResourceError
 from idiovox.recording import StrPath
 
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_unfinished: set[Path] = set()
+
 
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
+def replacing(path: StrPath, *, private: bool = False) -> Iterator[Path]:
     """Yield an empty temporary file that takes the place of ``path`` if the block succeeds.
 
-    It has the same folder and suffix as ``path``. Missing folders are made on entry, so entering
-    before long work finds an unwritable destination early. A device or a pipe is written in place.
+    It has the same folder and suffix as ``path``, and missing folders are made. A device or a pipe is
+    written in place. Whether ``path`` may be replaced is for `outputs.claim` to say, beforehand.
+
+    Args:
+        private: Only the owner may read the file. For whatever holds or describes a voice.
     """
     path = Path(path)
     temporary = None
+    caught = _catch_endings()
     try:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give the name of a file to write.")
@@ -29,8 +38,9 @@ def replacing(path: StrPath) -> Iterator[Path]:
         target = path.resolve()  # writes through a symbolic link, as a plain open would
         target.parent.mkdir(parents=True, exist_ok=True)
         temporary = target.with_name(f".{os.urandom(6).hex()}.part{path.suffix}")
-        temporary.touch(exist_ok=False)
-        if target.exists():
+        _unfinished.add(temporary)
+        temporary.touch(0o600 if private else 0o666, exist_ok=False)
+        if target.exists() and not private:
             shutil.copymode(target, temporary)  # a private file stays private
         yield temporary
         temporary.replace(target)
@@ -49,3 +59,24 @@ def replacing(path: StrPath) -> Iterator[Path]:
         if temporary:
             with suppress(OSError):
                 temporary.unlink()
+            _unfinished.discard(temporary)
+        for ending in caught:
+            signal.signal(ending, signal.SIG_DFL)
+
+
+def _catch_endings() -> list[signal.Signals]:
+    """Take over the signals that would end the process without running any ``finally``."""
+    if threading.current_thread() is not threading.main_thread():
+        return []
+    caught = [ending for ending in _ENDINGS if signal.getsignal(ending) == signal.SIG_DFL]
+    for ending in caught:
+        signal.signal(ending, _tidy_and_end)
+    return caught
+
+
+def _tidy_and_end(ending: int, frame: object) -> None:
+    for temporary in list(_unfinished):
+        with suppress(OSError):
+            temporary.unlink()
+    signal.signal(ending, signal.SIG_DFL)
+    signal.raise_signal(ending)

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from idiovox.intervals import Tier
 from idiovox.io.atomic import replacing
+from idiovox.io.outputs import claim
 from idiovox.recording import StrPath
 
 
-def write_textgrid(path: StrPath, tiers: Sequence[Tier], duration_s: float) -> None:
-    """Write the tiers as a long-form TextGrid in UTF-8."""
+def write_textgrid(path: StrPath, tiers: Sequence[Tier], duration_s: float, *, force: bool = False) -> None:
+    """Write the tiers as a long-form TextGrid in UTF-8. People correct these, so replacing one needs ``force``."""
+    claim(path, force=force)
     with replacing(path) as temporary:
         temporary.write_text(textgrid_text(tiers, duration_s), encoding="utf-8", newline="\n")
 

@@ -151,14 +151,16 @@ def raise_problems(path: StrPath, problems: list[tuple[int, str]]) -> None:
         raise InputError(f"{path} has rows that cannot be used. Correct or remove them:\n  {shown}")
 
 
-def write_csv(path: StrPath, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_csv(
+    path: StrPath, header: Sequence[str], rows: Iterable[Sequence[object]], *, private: bool = False
+) -> None:
     """Write UTF-8 CSV atomically from a stream of rows. None becomes an empty cell.
 
     Text that a spreadsheet would run as a formula gets an apostrophe before it; numbers do not.
     """
     stream = iter(rows)
     with (
-        replacing(path) as temporary,
+        replacing(path, private=private) as temporary,
         temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
     ):
         writer = csv.writer(file)
