@@ -1,0 +1,1 @@
+"""A case of many exhibits: its file, its results and their validation."""
