@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,7 @@ def one_blas_thread():
         yield
 
 
+os.environ.pop("IDIOVOX_SYSTEM", None)
 ROOT = Path(__file__).parents[1]
 
 

@@ -19,7 +19,6 @@ from idiovox import InputError
 from idiovox.calibration import neural_model
 from idiovox.calibration.profiled import Sample, pairs_among
 from idiovox.engine import file as system_file
-from idiovox.io.packing import pack
 
 SESSIONS = {"allison": ("allison-en-1", "allison-es"), "june": ("june-fr-1", "june-fr-2")}
 ONE_CORE = idiovox.Run(jobs=1)
@@ -104,7 +103,7 @@ def test_a_file_that_is_no_speaker_model_is_refused(corpus):
 
 def test_damaged_and_newer_system_files_are_refused(tmp_path):
     whole = system_file.system_bytes(idiovox.load_system())
-    newer = pack(system_file._Envelope(system_file.FORMAT, system_file.VERSION + 1, b""))
+    newer = system_file.enveloped(b"", system_file.VERSION + 1)
     flipped = whole[:5_000_000] + bytes([whole[5_000_000] ^ 1]) + whole[5_000_001:]
     for content, words in (
         (whole[:-999], "damaged"),

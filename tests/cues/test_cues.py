@@ -14,7 +14,6 @@ from idiovox.calibration.profiled import Sample
 from idiovox.cues import CUES
 from idiovox.cues.base import Measurement, Population, pooled
 from idiovox.cues.cosine import PooledCue, damp
-from idiovox.cues.embedding import WARPS
 from idiovox.cues.neural import kaldi_fbank
 from idiovox.dsp import network
 from idiovox.dsp.features import frequency_warp
@@ -118,7 +117,7 @@ def test_a_figure_s_score_is_the_ratio_of_two_normal_models():
 def test_the_phones_terms_add_up_to_the_trait_network_s_embedding(source):
     speech, networks = source.speech, source.networks
     frames, whole = speech.sound.spectrogram.normalised(speech.spoken, speech.channel), []
-    for warp in WARPS:
+    for warp in networks.warps:
         outputs = network.run(networks.traits, frames @ frequency_warp(warp))
         whole += list(networks.projection @ np.r_[outputs.mean(axis=0), np.sqrt(outputs.var(axis=0) + 1e-4)])
     assert source.traits.sums.sum(axis=0) / source.traits.counts.sum() == pytest.approx(whole, abs=2e-3)
@@ -128,16 +127,18 @@ def test_long_speech_splits_by_phone_and_by_window_across_blocks(source):
     samples = np.tile(np.concatenate(source.speech.sound.kept), 2)
     long = examine((samples, 16000), idiovox.load_system())
     speech, projection = long.speech, long.networks.projection
-    frames = speech.sound.spectrogram.normalised(speech.spoken, speech.channel) @ frequency_warp(WARPS[1])
+    frames = speech.sound.spectrogram.normalised(speech.spoken, speech.channel) @ frequency_warp(
+        long.networks.warps[-1]
+    )
     outputs, units = network.run(long.networks.traits, frames), speech.labelling.units[speech.spoken][::4]
     assert len(outputs) > 750
     own, variance = outputs[units == units[-1]], outputs.var(axis=0) + 1e-4
     spreads = ((own - outputs.mean(axis=0)) ** 2 + 1e-4).mean(axis=0) / np.sqrt(variance)
-    found = long.traits.sums[units[-1], len(projection) :] / long.traits.counts[units[-1]]
+    found = long.traits.sums[units[-1], -len(projection) :] / long.traits.counts[units[-1]]
     assert found == pytest.approx(projection @ np.r_[own.mean(axis=0), spreads], abs=5e-3)
     window = outputs[720:750]
     expected = projection @ np.r_[window.mean(axis=0), np.sqrt(window.var(axis=0) + 1e-4)]
-    assert long.traits.windows[24, len(projection) :] == pytest.approx(expected, abs=5e-3)
+    assert long.traits.windows[24, -len(projection) :] == pytest.approx(expected, abs=5e-3)
 
 
 @pytest.mark.parametrize(("name", "stride"), [("labeller", 1), ("traits", 4)])

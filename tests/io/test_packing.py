@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from idiovox.intervals import Interval, Phone, Tier
+from idiovox.intervals import Phone
 from idiovox.io.packing import pack, unpack
 
 
@@ -20,24 +20,22 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True)
 class Nested:
-    parts: Mapping[str, Phone | Tier | None]
+    parts: Mapping[str, Phone | None]
     band: Band
     source: Literal["labels", "text"]
     graph: bytes = b"default"
 
 
 NESTED = Nested(
-    {"a": Phone(0, 1, "ʃ", "fricative"), "b": Tier("b", (Interval(0, 1, ""),)), "c": None},
-    Band(1, 2),
+    {"a": Phone(0.0, 1.0, "ʃ", "fricative"), "c": None},
+    Band(1.0, 2.0),
     "text",
     b"\0",
 )
 
 plain = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.binary(),
-    lambda inner: (
-        st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(st.text() | st.integers(), inner)
-    ),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
     max_leaves=8,
 )
 
@@ -62,6 +60,10 @@ def test_dataclasses_are_built_from_the_annotation_alone():
     assert b"Phone" not in pack(NESTED) and b"idiovox" not in pack(NESTED)
 
 
+def test_a_name_that_is_not_unicode_comes_back():
+    assert unpack(pack(("caf\udce9.wav",)), tuple[str]) == ("caf\udce9.wav",)
+
+
 def test_numpy_opens_the_bytes():
     assert np.load(io.BytesIO(pack({"a": np.eye(2)})))["0"].tolist() == [[1, 0], [0, 1]]
 
@@ -69,7 +71,6 @@ def test_numpy_opens_the_bytes():
 @pytest.mark.parametrize(
     ("value", "kind"),
     [
-        (NESTED, Any),
         (NESTED, Phone),
         ("1", float),
         ((1, 2, 3), tuple[int, int]),

@@ -12,8 +12,8 @@ from idiovox.calibration.profiled import Pairs, Recipe, Sample, pairs_among
 from idiovox.cues.base import PAIRINGS, Model
 from idiovox.dsp.features import RATE_HZ
 from idiovox.dsp.quality import NARROW_HZ
+from idiovox.engine.conditions import CONDITIONS
 from idiovox.engine.model import CueWorth, Pairing, Provenance, System
-from idiovox.engine.scoring import CONDITIONS
 from idiovox.errors import InputError
 from idiovox.stats.calibration import cllr, elub
 from idiovox.stats.fusion import Fusion, ScoredPairs, fit_fusions
@@ -55,7 +55,12 @@ def _fused(
     """The fusions of some of the cues, and their mean Cllr."""
     chosen = [dataclasses.replace(group, scores=group.scores[:, columns]) for group in groups]
     pull = _PULL / max(group.weights[group.same].sum() for group in groups) * (1 if priors is None else 4)
-    fusions = fit_fusions(chosen, only_lower=np.array([*CONDITIONS.values()]), priors=priors, pull=pull)
+    fusions = fit_fusions(
+        chosen,
+        only_lower={name: name in ("shared noise", "channel likeness", "novelty") for name in CONDITIONS},
+        priors=priors,
+        pull=pull,
+    )
     costs = [
         cllr(*_by_truth(g, f.log10_lrs(g.scores, g.conditions)), **_weights(g))
         for g, f in zip(chosen, fusions, strict=True)

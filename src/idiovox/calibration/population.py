@@ -8,7 +8,8 @@ import numpy as np
 from idiovox.calibration.profiled import Pairs, Sample
 from idiovox.cues import CUES
 from idiovox.cues.base import PAIRINGS, Model, Population, stacked
-from idiovox.engine.scoring import CONDITIONS, conditions, cue_scores, records
+from idiovox.engine.conditions import CONDITIONS, conditions
+from idiovox.engine.scoring import cue_scores, records
 from idiovox.names import numbered
 from idiovox.stats.fusion import ScoredPairs
 
@@ -71,7 +72,7 @@ def scored(
     place = np.zeros(len(samples), int)
     place[rows] = np.arange(len(rows))
     sides = (table, place[first], table, place[second])
-    return cue_scores(*sides, models), conditions(*sides, longest_s)
+    return cue_scores(*sides, models), conditions(*sides, tuple(CONDITIONS), longest_s)
 
 
 def cross_scored(

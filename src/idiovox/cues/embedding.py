@@ -12,8 +12,6 @@ from idiovox.dsp.quality import TELEPHONE_MELS, WIDEBAND_HZ
 from idiovox.phones.inventory import UNITS
 from idiovox.phones.speech import Speech
 
-WARPS = (0.91, 1.1)
-"""The network hears the voice a little lower and a little higher, and errs differently each time."""
 _STRIDE = 4
 _WINDOW = 30  # the network's outputs
 WINDOW_FRAMES = _STRIDE * _WINDOW
@@ -35,19 +33,19 @@ class Traits:
     windows: np.ndarray
 
 
-def traits(speech: Speech, graph: bytes, projection: np.ndarray) -> Traits:
+def traits(speech: Speech, graph: bytes, projection: np.ndarray, warps: tuple[float, ...]) -> Traits:
     """``projection`` maps the means and standard deviations of the network's outputs to an embedding."""
     units = speech.labelling.units[speech.spoken][::_STRIDE]
     counts = np.bincount(units, minlength=len(UNITS))
     heard = np.flatnonzero(counts)
-    moments, windows = np.zeros((2, len(heard), len(WARPS), projection.shape[1] // 2)), []
+    moments, windows = np.zeros((2, len(heard), len(warps), projection.shape[1] // 2)), []
 
     def projected(means: np.ndarray, spreads: np.ndarray) -> np.ndarray:
         pooled = np.concatenate([means, spreads], axis=2, dtype=np.float32)
         rows = pooled.reshape(-1, projection.shape[1]) @ projection.T
-        return rows.reshape(len(pooled), len(WARPS) * len(projection))
+        return rows.reshape(len(pooled), len(warps) * len(projection))
 
-    for block, outputs in _outputs(speech, graph):
+    for block, outputs in _outputs(speech, graph, warps):
         for row, unit in enumerate(heard):
             moments[:, row] += _moments(outputs[units[block] == unit])
         whole = outputs[: len(outputs) // _WINDOW * _WINDOW].reshape(-1, _WINDOW, *outputs.shape[1:])
@@ -56,12 +54,12 @@ def traits(speech: Speech, graph: bytes, projection: np.ndarray) -> Traits:
     # A standard deviation is a variance over itself, and a variance is a sum over frames.
     mean = moments[0].sum(axis=0) / len(units)
     squares = moments[1] - 2 * mean * moments[0] + counts[heard, None, None] * (mean**2 + _VARIANCE_FLOOR)
-    sums = np.zeros((len(UNITS), len(WARPS) * len(projection)), np.float32)
+    sums = np.zeros((len(UNITS), len(warps) * len(projection)), np.float32)
     sums[heard] = projected(moments[0], squares / np.sqrt(squares.sum(axis=0) / len(units)))
     return Traits(counts.astype(float), sums, np.concatenate(windows))
 
 
-def _outputs(speech: Speech, graph: bytes) -> Iterator[tuple[slice, np.ndarray]]:
+def _outputs(speech: Speech, graph: bytes, warps: tuple[float, ...]) -> Iterator[tuple[slice, np.ndarray]]:
     """Blocks of the network's (outputs, warps, width) for the frames of speech, with their place among all."""
     spectrogram, frames = speech.sound.spectrogram, np.flatnonzero(speech.spoken)
     bands = TELEPHONE_MELS | ((spectrogram.bandwidth_hz or 0) >= WIDEBAND_HZ)
@@ -69,9 +67,10 @@ def _outputs(speech: Speech, graph: bytes) -> Iterator[tuple[slice, np.ndarray]]
     def warped(warp: float, block: slice) -> np.ndarray:
         return spectrogram.normalised(frames[block], speech.channel) @ (frequency_warp(warp) * bands)
 
-    passes = (run_in_blocks(graph, partial(warped, warp), len(frames), stride=_STRIDE) for warp in WARPS)
-    for (block, low), (_, high) in zip(*passes, strict=True):
-        yield slice(first := block.start // _STRIDE, first + len(low)), np.stack([low, high], axis=1)
+    passes = (run_in_blocks(graph, partial(warped, warp), len(frames), stride=_STRIDE) for warp in warps)
+    for results in zip(*passes, strict=True):
+        blocks, outputs = zip(*results, strict=True)
+        yield slice(first := blocks[0].start // _STRIDE, first + len(outputs[0])), np.stack(outputs, axis=1)
 
 
 def _moments(outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

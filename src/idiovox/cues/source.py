@@ -18,12 +18,14 @@ class Networks:
     Attributes:
         projection: Maps the means and standard deviations of the trait network's outputs to an embedding.
         neural: The user's speaker model for the `neural` cue.
+        warps: The trait network hears the speech once for each, with its frequencies moved by that factor.
     """
 
     labeller: bytes
     traits: bytes
     projection: np.ndarray
     neural: bytes | None = None
+    warps: tuple[float, ...] = (1.0,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,4 +41,4 @@ class Source:
 
     @cached_property
     def traits(self) -> Traits:
-        return traits(self.speech, self.networks.traits, self.networks.projection)
+        return traits(self.speech, self.networks.traits, self.networks.projection, self.networks.warps)

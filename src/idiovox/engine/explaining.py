@@ -4,12 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from idiovox.cues import CUES
 from idiovox.cues.base import PAIRINGS
 from idiovox.engine.model import Pairing, Profile, System
-from idiovox.engine.scoring import CHANNEL_CUES, conditions, records, uncovered
+from idiovox.engine.scoring import gain_and_offset, uncovered
 from idiovox.phones.inventory import UNITS
 
 
@@ -38,21 +36,13 @@ def pairing_of(a: Profile, b: Profile, system: System) -> tuple[str, Pairing]:
     return name, system.pairings[name]
 
 
-def _conditions(a: Profile, b: Profile, pairing: Pairing) -> np.ndarray:
-    first, (one, other) = (
-        np.zeros(1, int),
-        (records([side], {cue: pairing.models[cue] for cue in CHANNEL_CUES}) for side in (a, b)),
-    )
-    return conditions(one, first, other, first, pairing.longest_s)[0]
-
-
 def explain(a: Profile, b: Profile, system: System) -> tuple[float, tuple[Contribution, ...]]:
     """The offset and the terms of two profiles' unbounded log10 LR.
 
     A part counts for the same speaker only where it is more alike than its share of the cue's break-even score.
     """
     _, pairing = pairing_of(a, b, system)
-    gain, offset = pairing.fusion.gain_and_offset(_conditions(a, b, pairing))
+    gain, offset = gain_and_offset(a, b, system)
     contributions = []
     for cue, weight, centre in zip(system.cues, pairing.fusion.weights, pairing.fusion.centres, strict=True):
         sides = (a.measurements[cue], b.measurements[cue])

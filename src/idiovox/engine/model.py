@@ -1,7 +1,7 @@
 """What a likelihood ratio depends on: two Profiles and a System."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from idiovox.cues.base import Measurement, Model
 from idiovox.cues.source import Networks
 from idiovox.dsp.quality import WIDEBAND_HZ
-from idiovox.io.packing import pack
 from idiovox.stats.fusion import Fusion
 from idiovox.stats.performance import Performance
 
@@ -82,6 +81,16 @@ class Provenance:
     files: np.ndarray
 
 
+@dataclass(frozen=True)
+class SystemFile:
+    """The file that a system was read from. ``reported_sha256`` is the hash that format 1 gave in reports."""
+
+    name: str
+    sha256: str
+    version: int
+    reported_sha256: str | None
+
+
 @dataclass(frozen=True, eq=False)
 class System:
     """Made by `idiovox.calibrate`, and stored by `idiovox.save_system`.
@@ -108,11 +117,19 @@ class System:
     worth: tuple[CueWorth, ...]
     trained_on: Provenance
     fitted_on: Provenance
+    file: SystemFile | None = field(default=None, init=False)  # a changed copy has none
 
     @cached_property
     def sha256(self) -> str:
-        """Identifies the system's content, in caches, galleries and reports."""
-        return hashlib.sha256(pack(self)).hexdigest()
+        """That of the system's file, or of the file that it would be saved as."""
+        from idiovox.engine.file import system_bytes
+
+        return self.file.sha256 if self.file else hashlib.sha256(system_bytes(self)).hexdigest()
+
+    @property
+    def name(self) -> str:
+        """For results to say which system made them: its file's name and the start of its hash."""
+        return f"{self.file.name if self.file else 'unsaved'} ({self.sha256[:12]})"
 
     def __repr__(self) -> str:
         return f"System({self.population!r}, cues={self.cues})"

@@ -7,24 +7,10 @@ import numpy as np
 
 from idiovox.cues import CUES
 from idiovox.cues.base import PAIRINGS, Model, stacked
-from idiovox.cues.cosine import CHANNEL, NOVELTY, VOICE
+from idiovox.cues.cosine import VOICE
+from idiovox.engine.conditions import conditions
 from idiovox.engine.model import Pairing, Profile, System
 from idiovox.errors import InputError
-
-CONDITIONS = {
-    "shortness": False,
-    "unequal noise": False,
-    "shared noise": True,
-    "channel likeness": True,
-    "novelty": True,
-    "the less clear side": False,
-    "the clearer side": False,
-}
-"""What the calibration knows of a pair, and whether it may only lower an LR."""
-
-CHANNEL_CUES = ("phones", "traits")
-_CLEAN_DB = 35
-_CLEAR = 0.75
 
 
 class Lrs(NamedTuple):
@@ -73,23 +59,6 @@ def uncovered(system: System) -> InputError:
     )
 
 
-def conditions(
-    a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, longest_s: float
-) -> np.ndarray:
-    """(pairs, `CONDITIONS`) for pairs of rows of two arrays of records."""
-    sides = ((a, rows_a), (b, rows_b))
-    rates = [1 / np.minimum(side["speech_s"][rows], longest_s) for side, rows in sides]
-    shortness = np.sqrt(5 * (rates[0] + rates[1])) - np.sqrt(10 / longest_s)
-    noises = [np.maximum(_CLEAN_DB - side["snr_db"][rows], 0) / 10 for side, rows in sides]
-    noise = [np.abs(noises[0] - noises[1]), np.minimum(*noises)]
-    shared = [np.vecdot(a[cue][rows_a, CHANNEL], b[cue][rows_b, CHANNEL]) for cue in CHANNEL_CUES]
-    likeness = 5 * np.maximum(sum(shared), 0)
-    novelty = np.maximum(np.minimum(*(side["phones"][rows, NOVELTY] for side, rows in sides)), 0) * 10
-    doubts = [5 * np.maximum(_CLEAR - side["clarity"][rows], 0) for side, rows in sides]
-    columns = [shortness, *noise, likeness, novelty, np.maximum(*doubts), np.minimum(*doubts)]
-    return np.column_stack(columns).astype(float)
-
-
 def cue_scores(
     a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, models: Mapping[str, Model]
 ) -> np.ndarray:
@@ -113,9 +82,23 @@ def log10_lrs(a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarr
     found = np.full((2, len(rows_a)), np.nan)
     for pairing, pairs, sides in by_pairing(a, rows_a, b, rows_b, system):
         scores = cue_scores(*sides, {cue: pairing.models[cue] for cue in system.cues})
-        lrs = pairing.fusion.log10_lrs(scores, conditions(*sides, pairing.longest_s))
+        lrs = pairing.fusion.log10_lrs(
+            scores, conditions(*sides, pairing.fusion.conditions, pairing.longest_s)
+        )
         found[:, pairs] = lrs.clip(*pairing.bounds), lrs
     return Lrs(*found)
+
+
+def gain_and_offset(a: Profile, b: Profile, system: System) -> tuple[float, float]:
+    """Their unbounded log10 LR is the gain times the cues' weighted scores, plus the offset."""
+    first = np.zeros(1, int)
+    for pairing, _, sides in by_pairing(
+        prepare(a, system)[None], first, prepare(b, system)[None], first, system
+    ):
+        given = conditions(*sides, pairing.fusion.conditions, pairing.longest_s)
+        gain, offset = pairing.fusion.gain_and_offset(given[0])
+        return float(gain), float(offset)
+    raise uncovered(system)
 
 
 def voice_vector(profile: Profile, system: System) -> np.ndarray:

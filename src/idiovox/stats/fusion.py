@@ -6,7 +6,7 @@ A condition is 0 at its best and grows as things get worse. ``shrinkage`` is nev
 conditions can only pull an LR toward 1.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +22,7 @@ class Fusion:
     gaps: np.ndarray
     weights: np.ndarray
     bias: float
+    conditions: tuple[str, ...]
     shifts: np.ndarray
     shrinkage: np.ndarray
 
@@ -51,7 +52,11 @@ class ScoredPairs:
 
 
 def fit_fusions(
-    groups: Sequence[ScoredPairs], *, only_lower: np.ndarray, priors: Sequence[Fusion] | None, pull: float
+    groups: Sequence[ScoredPairs],
+    *,
+    only_lower: Mapping[str, bool],
+    priors: Sequence[Fusion] | None,
+    pull: float,
 ) -> list[Fusion]:
     """A fusion for each group of trials, such as each pairing of bandwidths, with the lowest Cllr.
 
@@ -106,7 +111,7 @@ def fit_fusions(
     limits = [
         *[(0, None)] * cues,
         (None, None),
-        *((None, 0 if low else None) for low in only_lower),
+        *((None, 0 if low else None) for low in only_lower.values()),
         *[(None, 0)] * conditions,
     ]
     best = minimize(
@@ -115,5 +120,7 @@ def fit_fusions(
     fusions = []
     for (centres, gaps), row in zip(scales, best.reshape(start.shape), strict=True):
         weights, bias, shifts, shrinkage = np.split(row, cuts)
-        fusions.append(Fusion(centres, gaps, weights / gaps, float(bias[0]), shifts, shrinkage))
+        fusions.append(
+            Fusion(centres, gaps, weights / gaps, float(bias[0]), tuple(only_lower), shifts, shrinkage)
+        )
     return fusions

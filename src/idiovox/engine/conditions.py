@@ -1,0 +1,69 @@
+"""What the calibration knows of a pair besides its scores. Each condition is 0 at its best, and then grows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from idiovox.cues.cosine import CHANNEL, NOVELTY
+
+_CHANNEL_CUES = ("phones", "traits")
+_CLEAN_DB = 35
+_CLEAR = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class _Pairs:
+    """Pairs of rows of two arrays of records."""
+
+    a: np.ndarray
+    rows_a: np.ndarray
+    b: np.ndarray
+    rows_b: np.ndarray
+    longest_s: float
+
+    def both(self, field: str, *columns: int | slice) -> np.ndarray:
+        """(2, pairs, ...)"""
+        return np.stack([self.a[field][self.rows_a, *columns], self.b[field][self.rows_b, *columns]])
+
+
+def _shortness(pairs: _Pairs) -> np.ndarray:
+    rates = 1 / np.minimum(pairs.both("speech_s"), pairs.longest_s)
+    return np.sqrt(5 * rates.sum(axis=0)) - np.sqrt(10 / pairs.longest_s)
+
+
+def _noises(pairs: _Pairs) -> np.ndarray:
+    return np.maximum(_CLEAN_DB - pairs.both("snr_db"), 0) / 10
+
+
+def _channel_likeness(pairs: _Pairs) -> np.ndarray:
+    return 5 * np.maximum(sum(np.vecdot(*pairs.both(cue, CHANNEL)) for cue in _CHANNEL_CUES), 0)
+
+
+def _doubts(pairs: _Pairs) -> np.ndarray:
+    return 5 * np.maximum(_CLEAR - pairs.both("clarity"), 0)
+
+
+CONDITIONS: dict[str, Callable[[_Pairs], np.ndarray]] = {
+    "shortness": _shortness,
+    "unequal noise": lambda pairs: np.ptp(_noises(pairs), axis=0),
+    "shared noise": lambda pairs: _noises(pairs).min(axis=0),
+    "channel likeness": _channel_likeness,
+    "novelty": lambda pairs: 10 * np.maximum(pairs.both("phones", NOVELTY).min(axis=0), 0),
+    "the less clear side": lambda pairs: _doubts(pairs).max(axis=0),
+    "the clearer side": lambda pairs: _doubts(pairs).min(axis=0),
+}
+"""Stored systems name these, so none may change its meaning."""
+
+
+def conditions(
+    a: np.ndarray,
+    rows_a: np.ndarray,
+    b: np.ndarray,
+    rows_b: np.ndarray,
+    names: Sequence[str],
+    longest_s: float,
+) -> np.ndarray:
+    """(pairs, names) for pairs of rows of two arrays of records."""
+    pairs = _Pairs(a, rows_a, b, rows_b, longest_s)
+    return np.column_stack([CONDITIONS[name](pairs) for name in names]).astype(float)
