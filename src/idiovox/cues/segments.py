@@ -1,0 +1,108 @@
+"""Each phone in a phonetician's figures, and where those lie in a population. They describe, and have no weight."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from idiovox.cues.base import Measurement, Model, Population
+from idiovox.cues.cosine import band_name
+from idiovox.cues.formants import FormantCue
+from idiovox.cues.source import Source
+from idiovox.dsp.features import FRAME_S, MELS_HZ
+from idiovox.phones.inventory import NO_UNIT, UNIT_CLASS, UNITS
+
+FIGURES = {"F1": "Hz", "F2": "Hz", "duration": "ms", "spectral centre": "Hz"}
+_F1, _F2, _DURATION, _CENTRE = range(len(FIGURES))
+_ABOVE_VOICING_HZ = 500
+_LEAST_TOKENS = 2
+_LEAST_SPEAKERS = 15
+_PERCENTILES = np.arange(1, 100, 2)
+
+
+@dataclass(frozen=True)
+class PhoneFigure:
+    """One figure of one phone on both sides.
+
+    A percentile, from 1 to 99, is among the population's speakers as recorded in that side's band. It is None
+    if the system holds too few of them.
+    """
+
+    ipa: str
+    figure: str
+    unit: str
+    known: float
+    questioned: float
+    known_percentile: int | None
+    questioned_percentile: int | None
+
+
+def measure_segments(source: Source) -> Measurement:
+    """A cell for each of the `FIGURES` of each unit, with its logarithm and the number of tokens."""
+    starts, ends, units = (column[source.speech.tokens[2] != NO_UNIT] for column in source.speech.tokens)
+    tokens = np.bincount(units, minlength=len(UNITS))
+    values = np.full((len(UNITS), len(FIGURES)), np.nan)
+    for unit in np.flatnonzero(tokens >= _LEAST_TOKENS):
+        first, stop = starts[units == unit], ends[units == unit]
+        values[unit, _DURATION] = np.log(1000 * FRAME_S * (stop - first)).mean()
+        if UNIT_CLASS[UNITS[unit]] == "fricative":
+            values[unit, _CENTRE] = np.median(np.log(_centres_hz(source, (first + stop - 1) // 2)))
+    for vowel in FormantCue().vowels(FormantCue().measure(source)):
+        values[UNITS.index(vowel.ipa), [_F1, _F2]] = np.log([vowel.f1_hz, vowel.f2_hz])
+    counts = tokens[:, None] * ~np.isnan(values)
+    return Measurement(
+        counts.ravel().astype(np.float32), np.nan_to_num(values).reshape(-1, 1).astype(np.float32)
+    )
+
+
+def _centres_hz(source: Source, middles: np.ndarray) -> np.ndarray:
+    """The centre of gravity of the power in the three frames around each of these."""
+    spectrogram = source.speech.sound.spectrogram
+    frames = (middles[:, None] + np.arange(-1, 2)).clip(0, len(spectrogram.mel) - 1)
+    bands = (MELS_HZ >= _ABOVE_VOICING_HZ) & ((spectrogram.bandwidth_hz or 0) >= MELS_HZ)
+    power = np.exp(spectrogram.mel[frames][..., bands], dtype=float).sum(axis=1)
+    return power @ MELS_HZ[bands] / power.sum(axis=1)
+
+
+def fit_norms(population: Population) -> Model:
+    """For each band, (cells, percentiles) of `measure_segments`; NaN where too few speakers have the cell."""
+    measured, norms = population.measured, {}
+    for narrow in (False, True):
+        table = np.full((measured.counts.shape[1], len(_PERCENTILES)), np.nan, np.float32)
+        for cell, found in enumerate(((measured.counts > 0) & (population.narrow == narrow)[:, None]).T):
+            speakers = population.speakers[found]
+            if len(set(speakers)) >= _LEAST_SPEAKERS:
+                each_once = 1 / np.bincount(speakers)[speakers]
+                table[cell] = np.percentile(
+                    measured.values[found, cell, 0], _PERCENTILES, weights=each_once, method="inverted_cdf"
+                )
+        norms[band_name(narrow)] = table
+    return norms
+
+
+def phone_figures(
+    sides: tuple[Measurement, Measurement], norms: Model, narrow: tuple[bool, bool]
+) -> tuple[PhoneFigure, ...]:
+    """The figures that both sides have. ``norms`` may be empty."""
+    found = []
+    for cell in np.flatnonzero(np.minimum(*(side.counts for side in sides))):
+        unit, figure = divmod(cell, len(FIGURES))
+        known, questioned = (float(side.values[cell, 0]) for side in sides)
+        found.append(
+            PhoneFigure(
+                UNITS[unit],
+                *list(FIGURES.items())[figure],
+                float(np.exp(known)),
+                float(np.exp(questioned)),
+                _percentile(known, norms.get(band_name(narrow[0])), cell),
+                _percentile(questioned, norms.get(band_name(narrow[1])), cell),
+            )
+        )
+    return tuple(found)
+
+
+def _percentile(value: float, table: np.ndarray | None, cell: int) -> int | None:
+    """A value that several percentiles share, as short durations do, gets the middle one."""
+    if table is None or np.isnan(table[cell, 0]):
+        return None
+    steps, which = np.unique(table[cell], return_inverse=True)
+    return round(float(np.interp(value, steps, np.bincount(which, _PERCENTILES) / np.bincount(which))))
