@@ -61,6 +61,12 @@ class Exhibit:
         roles = {"audio": self.path, "turns": self.turns, "labels": self.labels}
         return {role: Path(path) for role, path in roles.items() if path}
 
+    def without_folders(self, text: str) -> str:
+        """A message with its files' names in place of their paths."""
+        for path in sorted(self.files.values(), key=lambda path: -len(str(path))):
+            text = text.replace(str(path), path.name)
+        return text
+
 
 @dataclass(frozen=True)
 class Propositions:

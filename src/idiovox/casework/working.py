@@ -1,0 +1,193 @@
+"""Works a case: every pair of exhibits, their consistency, and the pooled results."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from idiovox.casework.bench import Bench, OnStep
+from idiovox.casework.conditions import conditions_of
+from idiovox.casework.model import SIDES, Case, Exhibit
+from idiovox.casework.reading import read_case
+from idiovox.casework.results import Agreement, CaseResult, Finding, Names
+from idiovox.casework.seals import refuse_faults
+from idiovox.casework.validating import CaseValidation, calibrated_for
+from idiovox.engine.consistency import check_consistency
+from idiovox.engine.file import SystemLike, load_system
+from idiovox.engine.model import System
+from idiovox.engine.weighing import Scales, prepared
+from idiovox.errors import InputError
+from idiovox.io.audio.reader import sha256
+from idiovox.names import listed
+from idiovox.recording import StrPath
+from idiovox.runs.parallel import Run
+from idiovox.verbs.comparing import Side, pooled_side
+
+_KEYS = {"span": "selection", "one-voice": "one_voice = true"}
+
+
+def work_case(
+    case: Case | StrPath,
+    *,
+    system: SystemLike = None,
+    bench: Bench | None = None,
+    run: Run | None = None,
+    on_step: OnStep = lambda step: None,
+) -> CaseResult:
+    """Compare every known exhibit with every questioned one, and pool those that agree with being one person.
+
+    An exhibit that can give no LR is listed as such, and the rest of the case is still worked.
+
+    Args:
+        case: A case, or its file.
+        system: In place of the case's own.
+        bench: Give the same one again, and what has not changed is not measured again.
+        on_step: Told of each piece of work as its turn comes.
+
+    Raises:
+        InputError: An exhibit is missing or changed, or no pair gives an LR.
+    """
+    case, bench = case if isinstance(case, Case) else read_case(case), bench or Bench()
+    for side in SIDES:
+        if not getattr(case, side):
+            raise InputError(f"The case has no {side} exhibit.", f"Add a [[{side}]] with a name and a path.")
+    refuse_faults(case)
+    bench.start_run()
+    system, validation = load_system(system or case.system), None
+    parts, refusals = _measured(case, system, bench, run, on_step)
+    conditions = {name: conditions_of(part.recordings[0]) for name, part in parts.items()}
+    if case.population:
+        known, questioned = (
+            {e.name: conditions[e.name] for e in getattr(case, side) if e.name in parts} for side in SIDES
+        )
+        system, validation = calibrated_for(case.population, system, known, questioned, bench, run, on_step)
+        parts, refusals = _measured(case, system, bench, run, on_step)
+
+    on_step("Comparing")
+    speakers = [_usable(case.speakers(side), parts) for side in SIDES]
+    consistency = tuple(
+        one for group in itertools.chain(*speakers) for one in _agreements(group, parts, system)
+    )
+    singles = list(itertools.product(*([(e.name,) for e in getattr(case, side)] for side in SIDES)))
+    wanted = list(itertools.product(*([tuple(e.name for e in group) for group in side] for side in speakers)))
+    if any(agreement.bars_pooling for agreement in consistency):
+        wanted = singles
+    sides: dict[Names, Side | InputError] = {(name,): error for name, error in refusals.items()}
+    for names in itertools.chain(*singles, *wanted):
+        if names not in sides:
+            sides[names] = _pooled([parts[name] for name in names], system, bench)
+    findings = _findings(list(dict.fromkeys([*singles, *wanted])), sides, system)
+    if all(finding.refusal for finding in findings.values()):
+        raise _refusal([finding.refusal for finding in findings.values() if finding.refusal])
+    return CaseResult(
+        case,
+        system,
+        tuple(findings[pair] for pair in singles),
+        tuple(
+            findings[pair]
+            for pair in wanted
+            if len(names := pair[0] + pair[1]) > 2 and parts.keys() >= set(names)
+        ),
+        tuple(findings[pair] for pair in wanted),
+        consistency,
+        {names: side for names, side in sides.items() if isinstance(side, Side)},
+        {name: part.recordings[0] for name, part in parts.items()},
+        {e.name: {role: sha256(path) for role, path in e.files.items()} for e in case.exhibits},
+        conditions,
+        refusals,
+        validation,
+        tuple(dict.fromkeys(_cautions(case, parts, refusals, consistency, validation))),
+    )
+
+
+def _measured(
+    case: Case, system: System, bench: Bench, run: Run | None, on_step: OnStep
+) -> tuple[dict[str, Side], dict[str, InputError]]:
+    parts, errors = bench.measured(case.exhibits, system, run, on_step)
+    refusals = {e.name: _about(e, errors[e.name]) for e in case.exhibits if e.name in errors}
+    if any(all(exhibit.name in refusals for exhibit in getattr(case, side)) for side in SIDES):
+        raise _refusal(list(refusals.values()))
+    return parts, refusals
+
+
+def _about(exhibit: Exhibit, error: InputError) -> InputError:
+    """The same error, led by the exhibit's name."""
+    return type(error)(exhibit.without_folders(error.finding), error.remedy, subject=exhibit.name)
+
+
+def in_keys(error: InputError) -> str:
+    """An error's message, with the case file's keys in place of options."""
+    return error.worded(lambda name: _KEYS.get(name, f"{name} ="))
+
+
+def _refusal(errors: Sequence[InputError]) -> InputError:
+    distinct = list({str(error): error for error in errors}.values())
+    if len(distinct) == 1:
+        return distinct[0]
+    remedies = dict.fromkeys(error.remedy for error in distinct if error.remedy)
+    return InputError(listed([error.finding for error in distinct], between=" "), " ".join(remedies))
+
+
+def _usable(groups: list[tuple[Exhibit, ...]], parts: dict[str, Side]) -> list[list[Exhibit]]:
+    """Each speaker's exhibits without the refused ones, unless that leaves none."""
+    return [[e for e in group if e.name in parts] or [group[0]] for group in groups]
+
+
+def _agreements(group: Sequence[Exhibit], parts: dict[str, Side], system: System) -> Iterator[Agreement]:
+    for check in check_consistency([parts[e.name].profile for e in group if e.name in parts], system):
+        one, other = group[check.first], group[check.second]
+        figures = (check.log10_lr, check.unbounded_log10_lr, check.agrees)
+        yield Agreement(one.name, other.name, *figures, one.vouched and other.vouched)
+
+
+def _pooled(parts: Sequence[Side], system: System, bench: Bench) -> Side | InputError:
+    key = tuple((part.recordings[0], part.profile.prints[0].name) for part in parts)
+    try:
+        return bench.kept(key, lambda: pooled_side(parts, system))
+    except InputError as error:
+        return error
+
+
+def _findings(
+    pairs: Sequence[tuple[Names, Names]], sides: dict[Names, Side | InputError], system: System
+) -> dict[tuple[Names, Names], Finding]:
+    rows, scales = {names: row for row, names in enumerate(sides)}, Scales(system, len(sides))
+    for names, side in sides.items():
+        scales[rows[names]] = prepared(side.profile, system) if isinstance(side, Side) else side
+    first, second = np.array([[rows[names] for names in pair] for pair in pairs]).T
+    weights, found = scales.weigh(first, second, thorough=True), {}
+    for place, pair in enumerate(pairs):
+        if place in weights.refusals:
+            own = [side for names in pair if isinstance(side := sides[names], InputError)]
+            found[pair] = Finding(*pair, refusal=own[0] if own else weights.refusals[place])
+        else:
+            cautions = scales.cautions(first[place], second[place], weights.flags[place])
+            lrs = float(weights.log10_lr[place]), float(weights.unbounded_log10_lr[place])
+            found[pair] = Finding(*pair, *lrs, cautions)
+    return found
+
+
+def _cautions(
+    case: Case,
+    parts: dict[str, Side],
+    refusals: dict[str, InputError],
+    consistency: Sequence[Agreement],
+    validation: CaseValidation | None,
+) -> Iterator[str]:
+    """Those of the whole case and of its exhibits. A finding has its own."""
+    kinds = (
+        (lambda one: one.bars_pooling, "are said to be one person but disagree, so nothing is pooled."),
+        (
+            lambda one: one.vouched and not one.agrees,
+            "disagree, but the examiner vouches that they are one person.",
+        ),
+        (lambda one: one.log10_lr is None, "are said to be one person, which could not be checked."),
+    )
+    for holds, text in kinds:
+        if pairs := [f"{one.first} and {one.second}" for one in consistency if holds(one)]:
+            yield f"{listed(pairs, between='; ')} {text}"
+    yield from (f"{error.finding} It was left out." for error in refusals.values())
+    yield from (caution for part in parts.values() for caution in part.profile.cautions)
+    yield from validation.cautions if validation else ()
+    if unsealed := [exhibit.name for exhibit in case.exhibits if not exhibit.sha256]:
+        yield f"The case file has no SHA-256 for {listed(unsealed)}, so a change would go unnoticed."
