@@ -26,13 +26,13 @@ class Measurement:
     counts: np.ndarray
     values: np.ndarray
 
-    def __getitem__(self, rows: np.ndarray | None) -> "Measurement":
+    def __getitem__(self, rows: np.ndarray | slice | None) -> "Measurement":
         return Measurement(self.counts[rows], self.values[rows])
 
 
 def means_of(counts: np.ndarray, sums: np.ndarray) -> Measurement:
     return Measurement(
-        counts.astype(np.float32), (sums / np.maximum(counts, 1e-3)[:, None]).astype(np.float32)
+        counts.astype(np.float32), (sums / np.maximum(counts, 1e-3)[..., None]).astype(np.float32)
     )
 
 

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from idiovox.cues.base import Description, Measurement
+from idiovox.cues.base import Description, Measurement, stacked
 from idiovox.cues.cellwise import CellwiseCue
 from idiovox.cues.phones import cepstral_map
+from idiovox.cues.pieces import around
 from idiovox.cues.source import Source
 from idiovox.dsp.features import DB
 from idiovox.dsp.quality import TELEPHONE_MELS
 from idiovox.phones.inventory import CLASS_OF_UNIT, CLASSES, NO_UNIT, UNITS
+from idiovox.phones.speech import Speech
 
 _CEPSTRA = 10
 _KINDS = 3
@@ -22,13 +24,22 @@ class ContextCue(CellwiseCue):
     kept = 8
 
     def measure(self, source: Source) -> Measurement:
-        """A rare triplet backs off to its two doublets, and a rare doublet to the phone."""
-        speech = source.speech
+        return self._measured(source.speech, source.speech.spoken)
+
+    def pieces(self, source: Source) -> Measurement:
+        speech, piece_of = source.speech, source.piece_of
+        own = [
+            self._measured(speech, speech.spoken & (piece_of == piece)) for piece in range(piece_of[-1] + 1)
+        ]
+        return around(stacked(own), self.measure(source))
+
+    def _measured(self, speech: Speech, chosen: np.ndarray) -> Measurement:
+        """Of the frames in a mask. A rare triplet backs off to its two doublets, and a rare doublet to the phone."""
         starts, ends, units = speech.tokens
         kinds = _KIND[np.pad(units, 1, constant_values=NO_UNIT)]
-        cells = np.repeat((units * _KINDS + kinds[:-2]) * _KINDS + kinds[2:], ends - starts)[speech.spoken]
+        cells = np.repeat((units * _KINDS + kinds[:-2]) * _KINDS + kinds[2:], ends - starts)[chosen]
         cosines = cepstral_map(TELEPHONE_MELS, _CEPSTRA + 1)[:, 1:]
-        cepstra = (speech.sound.spectrogram.mel @ cosines)[speech.spoken] - speech.channel @ cosines
+        cepstra = speech.sound.spectrogram.mel[chosen] @ cosines - speech.channel @ cosines
         size, shape = len(UNITS) * _KINDS**2, (len(UNITS), _KINDS, _KINDS, -1)
         counts = np.bincount(cells, minlength=size).reshape(shape)
         sums = np.stack([np.bincount(cells, column, size) for column in cepstra.T], axis=1).reshape(shape)

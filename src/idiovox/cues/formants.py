@@ -29,6 +29,10 @@ class FormantCue(ScalarCue):
     units = ("Hz",) * 3
 
     def measure(self, source: Source) -> Measurement:
+        return source.once(FormantCue._measured)
+
+    @staticmethod
+    def _measured(source: Source) -> Measurement:
         """Over three frames in the middle of each monophthong."""
         starts, ends, units = source.speech.tokens
         chosen = np.isin(units, [UNITS.index(vowel) for vowel in _VOWELS]) & (ends - starts >= 3)

@@ -6,10 +6,12 @@ import numpy as np
 
 from idiovox.cues.base import Measurement, Model, means_of
 from idiovox.cues.cellwise import CellwiseCue
+from idiovox.cues.pieces import around
 from idiovox.cues.source import Source
 from idiovox.dsp.features import DB, INPUT_SCALE, MELS_HZ
 from idiovox.dsp.quality import TELEPHONE_MELS, heard_top_hz
 from idiovox.phones.inventory import UNITS
+from idiovox.phones.labeller import posteriors, runs, states_and_spectra
 
 _CEPSTRA = (28, 24, 16)  # of the spectrum, and of its slope and curve in time
 _BANDS = len(MELS_HZ)
@@ -50,6 +52,21 @@ class PhonesCue(CellwiseCue):
         measured.values[:, :_BANDS] -= sums[:, :_BANDS].sum(axis=0) / counts.sum()  # the channel
         measured.values[:, np.tile(heard_top_hz(bandwidth_hz or 0) < MELS_HZ, len(_CEPSTRA))] = np.nan
         return measured
+
+    def pieces(self, source: Source) -> Measurement:
+        """The labeller runs once more, which costs less than to keep what it found in every recording."""
+        speech, whole, count = source.speech, self.measure(source), source.piece_of[-1] + 1
+        spectrogram, given = (
+            speech.sound.spectrogram,
+            None if speech.labelled is None else speech.labelling.units,
+        )
+        counts, sums = (np.zeros((count, *x.shape), np.float32) for x in (whole.counts, whole.values))
+        for frames, chances in posteriors(spectrogram, source.networks.labeller):
+            chances, spectra = states_and_spectra(spectrogram, frames, chances, given)
+            for start, end in zip(*runs(piece_of := source.piece_of[frames]), strict=True):
+                counts[piece_of[start]] += chances[start:end, 1:].sum(axis=0)
+                sums[piece_of[start]] += chances[start:end, 1:].T @ spectra[start:end]
+        return around(means_of(counts, sums), whole)
 
     def smoothing(self, pairing: str) -> np.ndarray:
         from scipy.linalg import block_diag

@@ -1,14 +1,19 @@
 """What the cues measure from. Tracks that several cues need are made once, on first use."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
 from idiovox.cues.embedding import Traits, traits
 from idiovox.dsp.features import RATE_HZ
 from idiovox.dsp.pitch import f0_track
+from idiovox.phones.inventory import NO_UNIT
 from idiovox.phones.speech import Speech
+
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +35,26 @@ class Networks:
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """``most_pieces`` is more than 1 where the speech is to be resampled, which only a comparison does."""
+
     speech: Speech
     networks: Networks
+    most_pieces: int = field(default=1, kw_only=True)
+    _found: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def once(self, measure: Callable[["Source"], Found]) -> Found:
+        """``measure(self)``, kept for the next call."""
+        if measure not in self._found:
+            self._found[measure] = measure(self)
+        return self._found[measure]
+
+    @cached_property
+    def piece_of(self) -> np.ndarray:
+        """(frames,) each frame's piece, from 0. The pieces are runs of about equally many whole tokens."""
+        starts, ends, units = self.speech.tokens
+        before = np.maximum(np.cumsum(units != NO_UNIT) - 1, 0)
+        count = before[-1] + 1
+        return np.repeat(before * min(self.most_pieces, count) // count, ends - starts)
 
     @cached_property
     def f0_hz(self) -> np.ndarray:
@@ -41,4 +64,5 @@ class Source:
 
     @cached_property
     def traits(self) -> Traits:
-        return traits(self.speech, self.networks.traits, self.networks.projection, self.networks.warps)
+        networks = self.networks
+        return traits(self.speech, self.piece_of, networks.traits, networks.projection, networks.warps)

@@ -1,14 +1,13 @@
 """Traits of the voice that a small network has learnt, credited to the phones in which they are heard."""
 
-from idiovox.cues.base import Measurement, means_of
-from idiovox.cues.cosine import PooledCue
+import numpy as np
+
+from idiovox.cues.pieces import EmbeddingCue
 from idiovox.cues.source import Source
-from idiovox.phones.inventory import UNITS
 
 
-class TraitsCue(PooledCue):
+class TraitsCue(EmbeddingCue):
     name = "traits"
-    parts = UNITS
 
-    def measure(self, source: Source) -> Measurement:
-        return means_of(source.traits.counts, source.traits.sums)
+    def terms(self, source: Source) -> tuple[np.ndarray, np.ndarray]:
+        return source.traits.piece_counts, source.traits.piece_sums

@@ -1,14 +1,23 @@
 """Splits a pair's log10 LR into one term for each part of each cue."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 
 from idiovox.cues import CUES
-from idiovox.cues.base import PAIRINGS
+from idiovox.cues.base import PAIRINGS, Measurement
+from idiovox.cues.pieces import PiecedCue
 from idiovox.engine.model import Pairing, Profile, System
 from idiovox.engine.scoring import gain_and_offset, uncovered
-from idiovox.phones.inventory import UNITS
+from idiovox.phones.inventory import CLASS_OF_UNIT, UNITS
+
+Pieces = Mapping[str, Measurement]
+"""For each `PiecedCue` that has weight, one side's stacked pieces."""
+
+_SAME_CLASS = CLASS_OF_UNIT[:-1, None] == CLASS_OF_UNIT[:-1]
 
 
 @dataclass(frozen=True)
@@ -18,6 +27,14 @@ class Contribution:
     cue: str
     part: str
     log10_lr: float
+
+
+class Explanation(NamedTuple):
+    """``by_pieces`` holds the phones' terms over all cues, as (first side's pieces, second side's, units)."""
+
+    offset: float
+    contributions: tuple[Contribution, ...]
+    by_pieces: np.ndarray
 
 
 def phone_totals(contributions: Sequence[Contribution]) -> dict[str, float]:
@@ -36,20 +53,39 @@ def pairing_of(a: Profile, b: Profile, system: System) -> tuple[str, Pairing]:
     return name, system.pairings[name]
 
 
-def explain(a: Profile, b: Profile, system: System) -> tuple[float, tuple[Contribution, ...]]:
-    """The offset and the terms of two profiles' unbounded log10 LR.
+def explain(
+    a: Profile, b: Profile, system: System, pieces: tuple[Pieces, Pieces] | None = None
+) -> Explanation:
+    """The offset and the terms of two profiles' unbounded log10 LR. Without ``pieces``, each side is one piece.
 
     A part counts for the same speaker only where it is more alike than its share of the cue's break-even score.
     """
-    _, pairing = pairing_of(a, b, system)
+    (_, pairing), narrow = pairing_of(a, b, system), (a.narrow, b.narrow)
     gain, offset = gain_and_offset(a, b, system)
-    contributions = []
-    for cue, weight, centre in zip(system.cues, pairing.fusion.weights, pairing.fusion.centres, strict=True):
-        sides = (a.measurements[cue], b.measurements[cue])
-        terms, shares = CUES[cue].explain(sides, pairing.models[cue], (a.narrow, b.narrow))
+    contributions, by_pieces, crediting = [], np.zeros((1, 1, len(UNITS))), _crediting(a, b)
+    for name, weight, centre in zip(system.cues, pairing.fusion.weights, pairing.fusion.centres, strict=True):
+        cue, model, sides = CUES[name], pairing.models[name], (a.measurements[name], b.measurements[name])
+        if isinstance(cue, PiecedCue):
+            own = (pieces[0][name], pieces[1][name]) if pieces else (sides[0][None], sides[1][None])
+            terms, shares = cue.explain_pieces(sides, own, model, narrow)
+        else:
+            terms, shares = (found[None, None] for found in cue.explain(sides, model, narrow))
         offset -= gain * weight * centre * (not shares.any())
         values = gain * weight * (terms - shares * centre)
-        contributions += [
-            Contribution(cue, part, float(x)) for part, x in zip(CUES[cue].parts, values, strict=True) if x
-        ]
-    return float(offset), tuple(contributions)
+        if isinstance(cue, PiecedCue):
+            values[..., : len(UNITS)] = values[..., : len(UNITS)] @ crediting
+            by_pieces = by_pieces + values[..., : len(UNITS)]
+        totals = values.sum(axis=(0, 1)).tolist()
+        contributions += [Contribution(name, part, x) for part, x in zip(cue.parts, totals, strict=True) if x]
+    return Explanation(float(offset), tuple(contributions), by_pieces)
+
+
+def _crediting(a: Profile, b: Profile) -> np.ndarray:
+    """(units, units) the map that leaves no term with a phone that neither side has a token of.
+
+    Such a term comes from frames that the labeller found a little like that phone. It goes to the phones of the
+    same class that were heard, by their time, or to all of them if the class was not heard.
+    """
+    times = a.measurements["traits"].counts + b.measurements["traits"].counts
+    heirs = np.where((_SAME_CLASS @ times > 0)[:, None], _SAME_CLASS, True) * times.astype(float)
+    return np.where((times > 0)[:, None], np.eye(len(UNITS)), heirs / heirs.sum(axis=1, keepdims=True))

@@ -27,13 +27,17 @@ def times(log10_lr: float) -> str:
     return f"{value:,.{int(step < 1)}f}"
 
 
-def sentence(log10_lr: float) -> str:
-    """A statement about the evidence. It is never a probability that the speakers are the same."""
+def sentence(log10_lr: float, *, bounded: bool = False) -> str:
+    """A statement about the evidence. It is never a probability that the speakers are the same.
+
+    Args:
+        bounded: The LR was held at a bound, short of what its terms add up to.
+    """
     word = strength(log10_lr)
     if word is None:
         return "The speech is about as likely from one speaker as from two: it supports neither proposition."
     favoured, other = (SAME, DIFFERENT) if log10_lr > 0 else (DIFFERENT, SAME)
     return (
-        f"The speech is about {times(log10_lr)} times more likely if it is from {favoured} than if it is from "
-        f"{other}: {word} support for {favoured}."
+        f"The speech is {'at least' if bounded else 'about'} {times(log10_lr)} times more likely if it is from "
+        f"{favoured} than if it is from {other}: {word} support for {favoured}."
     )

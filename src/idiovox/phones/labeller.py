@@ -49,19 +49,28 @@ def label(spectrogram: Spectrogram, graph: bytes, given: np.ndarray | None = Non
         by_unit = _by_unit(chances)
         heard[frames] = _elected(by_unit)
         sureness += float(by_unit.max(axis=1) @ (heard[frames] != NO_UNIT))
-        if given is not None:
-            chances = (chances + 1e-9) * (given[frames, None] == UNIT_OF_STATE)
-            chances /= chances.sum(axis=1, keepdims=True)
+        chances, spectra = states_and_spectra(spectrogram, frames, chances, given)
         counts += chances.sum(axis=0)
-        near = spectrogram.normalised(np.arange(frames.start - 2, frames.stop + 2).clip(0, len(heard) - 1))
-        slopes = 0.4 * (near[4:] - near[:-4]) + 0.2 * (near[3:-1] - near[1:-3])
-        curves = 0.3 * (near[4:] + near[:-4]) - 0.6 * near[2:-2]
-        sums += chances.T @ np.hstack([near[2:-2], slopes, curves])
+        sums += chances.T @ spectra
     clarity = sureness / max(int(np.sum(heard != NO_UNIT)), 1)
     if given is None:
         return Labelling(without_blips(heard), counts, sums, clarity)
     agreed = (CLASS_OF_UNIT[heard] == CLASS_OF_UNIT[given])[given != NO_UNIT]
     return Labelling(given, counts, sums, clarity, float(agreed.mean()) if len(agreed) else None)
+
+
+def states_and_spectra(
+    spectrogram: Spectrogram, frames: slice, chances: np.ndarray, given: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """For a block of `posteriors`: each frame's share in each state, and what `Labelling.sums` adds up."""
+    if given is not None:
+        chances = (chances + 1e-9) * (given[frames, None] == UNIT_OF_STATE)
+        chances /= chances.sum(axis=1, keepdims=True)
+    last = len(spectrogram.mel) - 1
+    near = spectrogram.normalised(np.arange(frames.start - 2, frames.stop + 2).clip(0, last))
+    slopes = 0.4 * (near[4:] - near[:-4]) + 0.2 * (near[3:-1] - near[1:-3])
+    curves = 0.3 * (near[4:] + near[:-4]) - 0.6 * near[2:-2]
+    return chances, np.hstack([near[2:-2], slopes, curves])
 
 
 def heard_units(blocks: Iterable[np.ndarray]) -> np.ndarray:
