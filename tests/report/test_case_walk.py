@@ -1,4 +1,4 @@
-"""Runs docs/case.md as a reader would, and the command that its report gives."""
+"""Runs docs/case.md as a reader would, and the command that a comparison's report gives."""
 
 import dataclasses
 import re
@@ -22,18 +22,28 @@ def case(tmp_path, monkeypatch):
     return Path.cwd()
 
 
-def test_the_documents_commands_give_what_it_shows(case):
-    sessions = "".join(re.findall(r"```console\n(.*?)```", DOCUMENT, re.S)).replace("\\\n", "")
-    steps = re.findall(r"^\$ idiovox (.*)\n(.*)", sessions, re.M)
-    assert len(steps) == DOCUMENT.count("$ idiovox") > 4
-    for command, shown in steps:
-        status, printed = idiovox(*shlex.split(command))
-        assert status == (2 if shown.startswith("idiovox:") else 0), printed
-        assert re.match(".*".join(map(re.escape, shown.split("..."))), printed, re.S), printed
-    Path("example.py").write_text(re.search(r"```python\n(.*?)```", DOCUMENT, re.S)[1])
-    runpy.run_path("example.py")
-    assert Path("from-python.html").read_bytes() == Path("report.html").read_bytes()
-    assert Path("vowels.pdf").read_bytes().startswith(b"%PDF")
+def test_the_documents_steps_give_what_it_shows(case):
+    commands = 0
+    for kind, text in re.findall(r"```(\w+)\n(.*?)```", DOCUMENT, re.S):
+        if kind == "toml":
+            with Path("case.toml").open("a", encoding="utf-8") as file:
+                file.write(f"\n{text}")
+        elif kind == "python":
+            Path("example.py").write_text(text)
+            runpy.run_path("example.py")
+        else:
+            command, shown = re.fullmatch(r"\$ idiovox (.*)\n(.*)\n", text).groups()
+            status, printed = idiovox(*shlex.split(command))
+            assert status == (2 if shown.startswith("idiovox:") else 0), printed
+            assert re.search(".*".join(map(re.escape, shown.split("..."))), printed, re.S), printed
+            commands += 1
+    assert commands == DOCUMENT.count("$ idiovox") > 3
+    assert Path("case.toml").read_text().count("sha256 = ") == 5
+    assert "# checked by ear" in Path("case.toml").read_text()
+    assert Path("summary.docx").read_bytes().startswith(b"PK")
+    assert "No pooled conclusion" not in report_text(Path("report.html").read_text(encoding="utf-8"))
+    assert "No pooled conclusion" in report_text(Path("from-python.html").read_text(encoding="utf-8"))
+    assert Path("interview-and-call.html").exists()
 
 
 def test_the_reports_command_repeats_an_awkward_case_elsewhere(case, tmp_path, monkeypatch):

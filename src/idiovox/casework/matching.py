@@ -55,10 +55,8 @@ def matched(
         rng = np.random.default_rng(zlib.crc32(samples[:RATE_HZ].tobytes()))
         for side, one in chosen.items():
             heard = simulate(samples[: lengths[side]], RATE_HZ, one.channel, rng)
-            recording, columns = (
-                Recording(heard, RATE_HZ, one_voice=True),
-                {**sitting[0].columns, "side": side},
-            )
+            recording = Recording(heard, RATE_HZ, one_voice=True)
+            columns = {**sitting[0].columns, "side": side, "band": "narrow" if one.narrow else "wide"}
             made.append(
                 dataclasses.replace(sitting[0], recording=recording, session=str(number), columns=columns)
             )

@@ -89,7 +89,8 @@ class Case:
     """A case file's content. Change it with `dataclasses.replace`.
 
     Attributes:
-        system: A system file; the default system if None.
+        system: A system file, or ``"default"``; if None, whichever `load_system` chooses.
+        system_sha256: That of the system when the case was sealed.
         text: The file as it was read or last saved, whose comments and layout the next save keeps.
     """
 
@@ -100,7 +101,8 @@ class Case:
     reference: str = ""
     examiner: str = ""
     notes: str = ""
-    system: Path | None = None
+    system: Path | str | None = None
+    system_sha256: str = ""
     propositions: Propositions = Propositions()
     population: Population | None = None
     text: str = field(default="", compare=False, repr=False)

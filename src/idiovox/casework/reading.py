@@ -19,6 +19,7 @@ Part = TypeVar("Part")
 
 TABLES = {"propositions": Propositions, "population": Population}
 _PATHS = ("path", "turns", "labels", "system", "corpus")
+_KEYS = {"span": "selection", "channel": "channel =", "one-voice": "one_voice = true"}
 _FLAGS = ("one_voice", "vouched")
 
 
@@ -40,6 +41,11 @@ def parse_case(text: str, folder: Path) -> Case:
         )
         raise InputError(f"it is not TOML: {error}.", remedy) from error
     return dataclasses.replace(part_of(Case, table, Locator(folder)), text=text)
+
+
+def in_keys(error: InputError) -> str:
+    """An error's message, with the case file's keys in place of options."""
+    return error.worded(lambda name: _KEYS.get(name, name))
 
 
 def keys_of(kind: type) -> list[dataclasses.Field]:
@@ -91,12 +97,12 @@ def value_of(key: str, value: Any, locator: Locator) -> Any:
         if not re.fullmatch(r"0*[1-9]\d{0,8}", text.strip()):
             raise InputError(f"{value!r} is not a channel.", "Give its number, counted from 1.")
         return int(text)
-    if key == "sha256":
+    if key.endswith("sha256"):
         if not re.fullmatch(r"[0-9a-f]{64}", digits := "".join(text.lower().split())):
             raise InputError(f"{value!r} is not a SHA-256.", "Give its 64 hexadecimal digits.")
         return digits
     if key == "system" and text == "default":
-        return None
+        return text
     return locator.find(text) if key in _PATHS else text
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from idiovox.casework.conditions import Conditions
 from idiovox.casework.model import SIDES, Case
-from idiovox.casework.validating import CaseValidation
+from idiovox.casework.validation import CaseValidation
 from idiovox.cues.base import PAIRINGS
 from idiovox.engine.model import System
 from idiovox.errors import InputError
@@ -106,6 +106,7 @@ class CaseResult:
             "reference": case.reference,
             "propositions": dataclasses.asdict(case.propositions),
             "population": self.system.population,
+            "system": self.system.name,
             "system_sha256": self.system.sha256,
             "pairs": [
                 pair.to_dict() | {"known": pair.known[0], "questioned": pair.questioned[0]}

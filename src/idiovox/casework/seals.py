@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from idiovox.casework.model import SIDES, Case, Exhibit
+from idiovox.engine.file import SystemLike, load_system
 from idiovox.errors import InputError
 from idiovox.io.audio.reader import sha256
 
@@ -32,8 +33,8 @@ def refuse_faults(case: Case) -> None:
         )
 
 
-def sealed(case: Case) -> Case:
-    """The case with the SHA-256 of every exhibit. One that it already has is checked, and never replaced."""
+def sealed(case: Case, system: SystemLike = None) -> Case:
+    """The case with the SHA-256 of every exhibit and of its system. One that it already has is never replaced."""
     refuse_faults(case)
     known, questioned = (
         tuple(
@@ -41,4 +42,5 @@ def sealed(case: Case) -> Case:
         )
         for side in SIDES
     )
-    return replace(case, known=known, questioned=questioned)
+    digest = case.system_sha256 or load_system(system or case.system).sha256
+    return replace(case, known=known, questioned=questioned, system_sha256=digest)

@@ -7,7 +7,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -18,60 +17,20 @@ from idiovox.casework.bench import Bench, OnStep
 from idiovox.casework.conditions import Conditions, Match, match
 from idiovox.casework.matching import matched, sittings, typical
 from idiovox.casework.model import SIDES, Population
+from idiovox.casework.validation import CaseValidation, Trials
+from idiovox.cues.base import PAIRINGS
 from idiovox.engine.model import System
 from idiovox.engine.provenance import provenance, speakers_met
 from idiovox.errors import InputError
 from idiovox.io.tables.corpus import read_corpus
 from idiovox.recording import Entry
 from idiovox.runs.parallel import Run
-from idiovox.stats.bootstrap import bootstrap, interval
-from idiovox.stats.performance import Performance, performance
 
 _FOLDS = (2, 3, 5)  # the fewest that leave enough speakers to calibrate on
 _MOST_TESTED = 50  # speakers of a fold
 _MOST_CHANNELS = 4
 _LONGEST_EXCERPT_S = 18
 _SHORTFALL = 0.7
-
-
-@dataclass(frozen=True, eq=False)
-class CaseValidation:
-    """Pairs of known truth, each with one recording like a known exhibit and one like a questioned exhibit.
-
-    Attributes:
-        folds: Each of these parts of the corpus was scored by a system calibrated on the others. 0 if the corpus
-            was too small for that, so that the system was tested, and used, as it is.
-        matches: What was done to the corpus's speech for each exhibit.
-        reached: By side, the median conditions of a few of the recordings that this gave.
-        cllr_interval: 95%, from a bootstrap over speakers.
-    """
-
-    folds: int
-    speakers: int
-    log10_lrs: np.ndarray
-    same: np.ndarray
-    overall: Performance
-    cllr_interval: tuple[float, float] | None
-    matches: dict[str, Match]
-    reached: dict[str, Conditions]
-    cautions: tuple[str, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "method": "cross-validation" if self.folds else "test",
-            "folds": self.folds,
-            "speakers": self.speakers,
-            **dataclasses.asdict(self.overall),
-            "cllr_interval": self.cllr_interval,
-            "simulated": [
-                {"exhibit": name, "speech_s": one.speech_s, "channel": str(one.channel)}
-                for name, one in self.matches.items()
-            ],
-            "reached": {
-                side: {key: getattr(found, key) for key in ("speech_s", "bandwidth_hz", "snr_db")}
-                for side, found in self.reached.items()
-            },
-        }
 
 
 def calibrated_for(
@@ -95,14 +54,14 @@ def calibrated_for(
         for side, names in zip(SIDES, (known, questioned), strict=True)
     }
     words = population.description or f"the speakers of {population.corpus.stem}"
-    trial = _Trial(entries, speakers_met(entries, own, base.fitted_on), sides, share, on_step)
-    system, found = bench.kept((key, *sides.values()), lambda: trial.run(base, words, run))
+    experiment = _Experiment(entries, speakers_met(entries, own, base.fitted_on), sides, share, on_step)
+    system, found = bench.kept((key, *sides.values()), lambda: experiment.run(base, words, run))
     cautions = (*found.cautions, *_shortfalls(exhibits, sides, corpus, found.reached))
     return system, dataclasses.replace(found, matches=matches, cautions=cautions)
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Experiment:
     entries: Sequence[Entry]
     met: set[str]
     sides: dict[str, tuple[Match, ...]]
@@ -167,17 +126,23 @@ class _Trial:
             for pair, log10_lr in zip(found.pairs, found.log10_lrs, strict=True):
                 one, other = (found.entries[row] for row in pair)
                 if one.cell("side") != other.cell("side"):
-                    rows.append((log10_lr, one.speaker, other.speaker))
-        lrs, first, second = (np.array([row[column] for row in rows]) for column in range(3))
-        if (same := first == second).all() or not same.any():
+                    pairing = PAIRINGS[sum(entry.cell("band") == "narrow" for entry in (one, other))]
+                    rows.append((log10_lr, one.speaker, other.speaker, pairing))
+        lrs, first, second, pairings = (np.array([row[column] for row in rows]) for column in range(4))
+        if not (overall := Trials.of(lrs, first, second)):
             raise InputError(
                 "Under the case's conditions the population gives no same-speaker pairs, or no others.",
                 "Give a corpus of longer or clearer recordings, or remove [population].",
             )
-        draws = bootstrap(lambda weights: performance(lrs, same, weights).cllr, first, second, draws=200)
-        figures = (len({*first, *second}), lrs, same, performance(lrs, same), interval(draws))
+        parts = {name: Trials.of(*(x[pairings == name] for x in (lrs, first, second))) for name in PAIRINGS}
         return CaseValidation(
-            len(folds) * (len(folds) > 1), *figures, {}, reached, tuple(dict.fromkeys(cautions))
+            len(folds) if len(folds) > 1 else 0,
+            len({*first, *second}),
+            overall,
+            {name: trials for name, trials in parts.items() if trials},
+            {},
+            reached,
+            tuple(dict.fromkeys(cautions)),
         )
 
     def _cautions(self, calibrated: bool) -> Iterator[str]:

@@ -11,7 +11,8 @@ from idiovox.casework.model import SIDES, Case, Exhibit
 from idiovox.casework.reading import read_case
 from idiovox.casework.results import Agreement, CaseResult, Finding, Names
 from idiovox.casework.seals import refuse_faults
-from idiovox.casework.validating import CaseValidation, calibrated_for
+from idiovox.casework.validating import calibrated_for
+from idiovox.casework.validation import CaseValidation
 from idiovox.engine.consistency import check_consistency
 from idiovox.engine.file import SystemLike, load_system
 from idiovox.engine.model import System
@@ -22,8 +23,6 @@ from idiovox.names import listed
 from idiovox.recording import StrPath
 from idiovox.runs.parallel import Run
 from idiovox.verbs.comparing import Side, pooled_side
-
-_KEYS = {"span": "selection", "one-voice": "one_voice = true"}
 
 
 def work_case(
@@ -53,7 +52,8 @@ def work_case(
             raise InputError(f"The case has no {side} exhibit.", f"Add a [[{side}]] with a name and a path.")
     refuse_faults(case)
     bench.start_run()
-    system, validation = load_system(system or case.system), None
+    system = base = load_system(system or case.system)
+    validation = None
     parts, refusals = _measured(case, system, bench, run, on_step)
     conditions = {name: conditions_of(part.recordings[0]) for name, part in parts.items()}
     if case.population:
@@ -96,7 +96,7 @@ def work_case(
         conditions,
         refusals,
         validation,
-        tuple(dict.fromkeys(_cautions(case, parts, refusals, consistency, validation))),
+        tuple(dict.fromkeys(_cautions(case, base, parts, refusals, consistency, validation))),
     )
 
 
@@ -113,11 +113,6 @@ def _measured(
 def _about(exhibit: Exhibit, error: InputError) -> InputError:
     """The same error, led by the exhibit's name."""
     return type(error)(exhibit.without_folders(error.finding), error.remedy, subject=exhibit.name)
-
-
-def in_keys(error: InputError) -> str:
-    """An error's message, with the case file's keys in place of options."""
-    return error.worded(lambda name: _KEYS.get(name, f"{name} ="))
 
 
 def _refusal(errors: Sequence[InputError]) -> InputError:
@@ -169,6 +164,7 @@ def _findings(
 
 def _cautions(
     case: Case,
+    base: System,
     parts: dict[str, Side],
     refusals: dict[str, InputError],
     consistency: Sequence[Agreement],
@@ -189,5 +185,7 @@ def _cautions(
     yield from (f"{error.finding} It was left out." for error in refusals.values())
     yield from (caution for part in parts.values() for caution in part.profile.cautions)
     yield from validation.cautions if validation else ()
+    if case.system_sha256 not in ("", base.sha256):
+        yield f"The case was sealed with another system ({case.system_sha256[:12]}), so its LRs may have changed."
     if unsealed := [exhibit.name for exhibit in case.exhibits if not exhibit.sha256]:
         yield f"The case file has no SHA-256 for {listed(unsealed)}, so a change would go unnoticed."

@@ -11,7 +11,7 @@ from idiovox.engine.weighing import Scales, prepared
 from idiovox.errors import InputError
 from idiovox.names import listed
 
-LEAST_LOG10_LR = -0.5
+LEAST_LOG10_LR = -0.75
 """Chosen on training speakers by benchmarks/consistency.py."""
 
 

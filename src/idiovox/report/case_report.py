@@ -1,0 +1,66 @@
+"""The report of a whole case, to hand over."""
+
+from pathlib import Path
+
+from idiovox.casework.results import CaseResult
+from idiovox.errors import InputError
+from idiovox.io.atomic import replacing
+from idiovox.io.outputs import claim, own_report
+from idiovox.recording import StrPath
+from idiovox.report import case_tables, case_wording
+from idiovox.report.html import _render, whole_page
+
+_TITLE = "Case report"
+
+
+def claim_case_report(path: StrPath, *inputs: object, force: bool = False) -> None:
+    """Refuse a place for a report before the work. A summary may have been edited, so it is never replaced unasked."""
+    suffix = Path(path).suffix.lower()
+    if suffix in (".pdf", ".doc", ".odt", ".rtf"):
+        raise InputError(
+            "a report is HTML or DOCX.",
+            "For a PDF, print either from a browser or word processor.",
+            subject=path,
+        )
+    claim(path, inputs=inputs, force=force, own=None if suffix == ".docx" else own_report(_TITLE))
+
+
+def write_case_report(result: CaseResult, path: StrPath, *, force: bool = False) -> None:
+    """Write one HTML file, or a summary if ``path`` ends in ``.docx``. Neither holds audio or folder names."""
+    claim_case_report(path, [exhibit.recording for exhibit in result.case.exhibits], force=force)
+    if Path(path).suffix.lower() == ".docx":
+        from idiovox.report.case_summary import summary_docx
+
+        content = summary_docx(result)
+    else:
+        content = whole_page(*case_report_parts(result)).encode(errors="replace")
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+
+
+def case_report_parts(result: CaseResult) -> tuple[str, str]:
+    """The report's title, and the HTML of its body."""
+    from idiovox.report.case_figures import plot_phone_terms, plot_sum
+    from idiovox.report.case_tippetts import SIZE_IN, Tippett, tippetts
+    from idiovox.report.style import figure_uri, new_figure
+
+    stated = [(finding, result.comparison(finding)) for finding in case_wording.stated(result)]
+    body = _render(
+        "case_report.html",
+        result=result,
+        wording=case_wording,
+        tables=case_tables,
+        stated=stated,
+        tippetts=[
+            (figure_uri(one, [Tippett.plot], new_figure(SIZE_IN)), one.caption) for one in tippetts(result)
+        ],
+        reasons=[
+            [
+                finding,
+                *(figure_uri(pair, [plot], new_figure((8, 2.3))) for plot in (plot_sum, plot_phone_terms)),
+            ]
+            for finding, pair in stated
+        ],
+        versions=case_wording.versions(),
+    )
+    return f"{_TITLE}: {case_wording.title(result)}", body

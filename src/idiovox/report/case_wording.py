@@ -1,0 +1,157 @@
+"""What is said of a case's results, alike in the terminal, the report and the summary."""
+
+from collections.abc import Iterator
+from importlib import metadata
+
+from idiovox.casework.conditions import Conditions
+from idiovox.casework.results import CaseResult, Finding
+from idiovox.engine import verbal
+from idiovox.report.comparison_tables import ratio_text
+from idiovox.report.html import _LIBRARIES
+from idiovox.report.system_tables import PAIRING_NAMES
+from idiovox.report.table import span
+
+MEANING = (
+    "A likelihood ratio (LR) is the weight of the speech evidence. It is not the probability that the speakers are "
+    f"the same, which also depends on the rest of the case. Wording: {verbal.SCALE}."
+)
+_MOST_STATED = 3
+_SHORT_S = 3
+_NOISY_DB = 10
+
+
+def title(result: CaseResult) -> str:
+    return result.case.title or "Untitled case"
+
+
+def details(result: CaseResult) -> list[tuple[str, str]]:
+    case = result.case
+    rows = (
+        ("Reference", case.reference),
+        ("Examiner", case.examiner),
+        ("Proposition 1", case.propositions.same),
+        ("Proposition 2", case.propositions.different),
+        ("Population", result.system.population),
+        ("Notes", case.notes),
+    )
+    return [(label, text) for label, text in rows if text]
+
+
+def sides(finding: Finding) -> str:
+    return f"{' + '.join(finding.known)} against {' + '.join(finding.questioned)}"
+
+
+def ratio(finding: Finding) -> str:
+    if finding.log10_lr is None:
+        return "none"
+    limit = ("at least " if finding.log10_lr > 0 else "at most ") * finding.bounded
+    return limit + ratio_text(finding.log10_lr)
+
+
+def support(finding: Finding) -> str:
+    if finding.log10_lr is None:
+        return "No likelihood ratio"
+    if not (word := verbal.strength(finding.log10_lr)):
+        return "Support for neither proposition"
+    return f"{word.capitalize()} support for {verbal.SAME if finding.log10_lr > 0 else verbal.DIFFERENT}"
+
+
+def barred(result: CaseResult) -> str:
+    """Why nothing is pooled; empty if the exhibits allow it."""
+    return (
+        "Exhibits that are said to be one person disagree, so there is no pooled conclusion. Until that is "
+        "resolved, each LR below speaks only of its own two exhibits."
+    ) * any(agreement.bars_pooling for agreement in result.consistency)
+
+
+def stated(result: CaseResult) -> list[Finding]:
+    """The conclusions to state in full. There are none if they are many, so that none is picked out."""
+    found = [finding for finding in result.conclusions if not finding.refusal]
+    return found if len(found) <= _MOST_STATED and not barred(result) else []
+
+
+def cautions(result: CaseResult) -> list[str]:
+    """The case's, then those of its conclusions."""
+    own: dict[str, list[Finding]] = {}
+    for finding in result.conclusions:
+        for text in finding.cautions:
+            if text not in result.cautions:
+                own.setdefault(text, []).append(finding)
+    refused = [f.refusal for f in (*result.pairs, *result.pooled) if f.refusal]
+    others = [error.finding for error in refused if error not in result.refusals.values()]
+    return [*result.cautions, *dict.fromkeys(others), *(_led(text, own[text], result) for text in own)]
+
+
+def _led(text: str, findings: list[Finding], result: CaseResult) -> str:
+    """A caution with the least that says which conclusions it is about."""
+    usable = [finding for finding in result.conclusions if not finding.refusal]
+    if len(findings) == len(usable):
+        return text
+    for side in ("questioned", "known"):
+        names = dict.fromkeys(getattr(finding, side) for finding in findings)
+        if findings == [finding for finding in usable if getattr(finding, side) in names]:
+            return f"{'; '.join(map(' + '.join, names))}: {text}"
+    return f"{'; '.join(map(sides, findings))}: {text}"
+
+
+def validity(result: CaseResult) -> str:
+    """How far the LRs have been tested, in a sentence or two."""
+    if not (validation := result.validation):
+        return "The system was not validated under this case's conditions, since the case names no population corpus."
+    figures = "; ".join(
+        f"{trials.performance.cllr:.2f} ({PAIRING_NAMES[name]}"
+        + (f", 95% interval {span(trials.cllr_interval, 2)})" if trials.cllr_interval else ")")
+        for name, trials in validation.pairings.items()
+    )
+    return (
+        f"Validated on {validation.speakers:,} speakers under the case's conditions: Cllr is {figures}. "
+        "A Cllr of 0 is perfect, and at 1 or more the LRs are of no use."
+    )
+
+
+def method(result: CaseResult) -> str:
+    used = result.system
+    if not (validation := result.validation):
+        return (
+            f"The system was calibrated on pairs of {used.speakers[1]:,} speakers, as recorded and through "
+            f"simulated channels ({'; '.join(used.channels)}). Its population is {used.population}. Whether "
+            "that matches the exhibits' language, accent and manner of speaking is for the examiner to judge. The "
+            "calibration was fitted on the pairs that are plotted, and in this case it may do worse."
+        )
+    tested = (
+        "The case's LRs come from a system that was calibrated on the whole population. To validate it, the "
+        f"speakers were dealt into {validation.folds} parts, and each was scored by a system calibrated on the rest."
+        if validation.folds
+        else "The system that gave the case's LRs was tested as it is."
+    )
+    return (
+        f"{tested} In each pair, one recording was given the length, band, codec and noise of a known exhibit, and "
+        "the other those of a questioned exhibit. Pooled exhibits hold more speech than these pairs. Echo, "
+        "language and manner of speaking are the corpus's own."
+    )
+
+
+def differences(own: Conditions, result: CaseResult) -> Iterator[str]:
+    """How an exhibit differs from the speech that the system was calibrated and validated on."""
+    used = result.system
+    longest_s = max(pairing.longest_s for pairing in used.pairings.values())
+    if own.speech_s < _SHORT_S:
+        yield "shorter than the usual calibration's speech"
+    if own.speech_s > longest_s:
+        yield f"longer than {longest_s:.0f} s, past which speech adds no confidence"
+    if own.snr_db < _NOISY_DB:
+        yield "noisier than most of the usual calibration's speech"
+    if own.narrow and used.most_hz > own.bandwidth_hz and any("telephone" in x for x in used.channels):
+        yield "a real narrowband channel, where the calibration's calls were simulated"
+    if own.lacks_encoder:
+        yield f"coded with {own.codec}, which was never simulated"
+
+
+def system(result: CaseResult) -> str:
+    """Which system gave the LRs."""
+    is_own = result.validation and result.validation.folds
+    return f"calibrated for this case ({result.system.sha256[:12]})" if is_own else result.system.name
+
+
+def versions() -> str:
+    return ", ".join(f"{name} {metadata.version(name)}" for name in _LIBRARIES)
