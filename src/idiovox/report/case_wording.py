@@ -6,6 +6,7 @@ from importlib import metadata
 from idiovox.casework.conditions import Conditions
 from idiovox.casework.results import CaseResult, Finding
 from idiovox.engine import verbal
+from idiovox.names import listed
 from idiovox.report.comparison_tables import ratio_text
 from idiovox.report.html import _LIBRARIES
 from idiovox.report.system_tables import PAIRING_NAMES
@@ -90,8 +91,8 @@ def _led(text: str, findings: list[Finding], result: CaseResult) -> str:
     for side in ("questioned", "known"):
         names = dict.fromkeys(getattr(finding, side) for finding in findings)
         if findings == [finding for finding in usable if getattr(finding, side) in names]:
-            return f"{'; '.join(map(' + '.join, names))}: {text}"
-    return f"{'; '.join(map(sides, findings))}: {text}"
+            return f"{listed([' + '.join(group) for group in names], between='; ')}: {text}"
+    return f"{listed([sides(finding) for finding in findings], between='; ')}: {text}"
 
 
 def validity(result: CaseResult) -> str:
