@@ -35,7 +35,8 @@ def test_a_fricative_s_centre_agrees_with_praat(ipa, described, voices):
 
 def test_each_phone_has_the_figures_of_its_class(described):
     phones, figures = described
-    assert [figure for ipa, figure in figures if ipa == "i"] == ["F1", "F2", "duration"]
+    for vowel in ("i", "aɪ"):
+        assert [figure for ipa, figure in figures if ipa == vowel] == ["F1", "F2", "duration"]
     assert [figure for ipa, figure in figures if ipa == "n"] == ["duration"]
     assert figures["i", "F1"].known < 550 < 2000 < figures["i", "F2"].known
     durations_ms = [1000 * (phone.end - phone.start) for phone in phones if phone.ipa == "i"]

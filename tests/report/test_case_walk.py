@@ -66,7 +66,7 @@ def test_the_reports_command_repeats_an_awkward_case_elsewhere(case, tmp_path, m
     assert status == 0, printed
     page = Path("first.html").read_text(encoding="utf-8")
     assert not any(text in page for text in ("Secret client", tmp_path.name, "other/", "<i>B", "<b>ours"))
-    assert "8.00–12.00, 13.00–17.00 s" in report_text(page)
+    assert "0:08.00–0:12.00, 0:13.00–0:17.00." in report_text(page)
 
     for name, path in originals.items():
         (tmp_path / "court" / name).parent.mkdir(parents=True, exist_ok=True)

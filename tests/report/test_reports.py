@@ -14,6 +14,7 @@ from report_reading import report_text
 from study_corpora import write_corpus
 
 import idiovox
+from idiovox.report.case_figures import plot_class_terms
 from idiovox.report.html import report_parts
 from idiovox.report.style import new_figure
 from idiovox.report.tippett import draw_tippett
@@ -24,7 +25,7 @@ MARKUP = "<script>alert(1)</script>"
 
 @pytest.fixture(scope="module")
 def case(examples):
-    return idiovox.compare(examples / "allison-en-1.flac", examples / "june-fr-1.flac")
+    return idiovox.compare(examples / "allison-en-1.flac", examples / "allison-en-2.flac")
 
 
 def drawn(plot, result):
@@ -42,7 +43,7 @@ def test_a_case_report_is_whole_small_and_self_contained(case, examples, tmp_pat
     before = repr(matplotlib.rcParams)
     page = written(case, tmp_path)
     text = report_text(page)
-    digest = hashlib.sha256((examples / "june-fr-1.flac").read_bytes()).hexdigest()
+    digest = hashlib.sha256((examples / "allison-en-2.flac").read_bytes()).hexdigest()
     for part in (case.sentence, case.system.population, case.system.sha256, digest, *case.cautions):
         assert part in text
     assert text.index(case.sentence) < text.index("Proposition 1") < text.index("Recordings")
@@ -93,8 +94,15 @@ def test_the_bars_add_up_to_the_lr(case):
     assert bars[terms - 1].get_x() + bars[terms - 1].get_width() == pytest.approx(case.unbounded_log10_lr)
     assert bars[-1].get_width() == pytest.approx(case.log10_lr)
     ax = drawn(idiovox.plot_phone_terms, case)
-    shown = {label.get_text(): bar.get_height() for label, bar in zip(ax.texts, ax.patches, strict=True)}
-    assert shown == {ipa: term for ipa, term in case.by_phone.items() if abs(term) >= 0.005}
+    shown = [
+        (x.get_text().split()[0], bar.get_width())
+        for x, bar in zip(ax.get_yticklabels(), ax.patches, strict=True)
+    ]
+    assert shown == [*((f"/{x.part}/", x.log10_lr) for x in case.named_phones), ("All", case.remainder)]
+    ax = drawn(plot_class_terms, case)
+    assert [bar.get_width() for bar in ax.patches] == [*case.by_class.values()]
+    ends = [tuple(line[:, 0]) for line in ax.collections[0].get_segments()]
+    assert ends == [(term.low, term.high) for term in case.class_terms]
 
 
 def test_each_curve_belongs_to_the_side_that_it_names(case):
@@ -130,9 +138,10 @@ def test_the_shortest_arrays_get_a_report_but_no_command(tmp_path):
     assert "no command repeats it" in report_text(written(case, tmp_path))
 
 
-def test_a_case_without_shared_phones_still_gets_every_figure(case, tmp_path, monkeypatch):
-    monkeypatch.setattr("idiovox.report.voice_figures.phone_spectra", lambda comparison: [])
-    assert written(case, tmp_path).count("data:image/svg+xml") == 7
+def test_spectra_are_drawn_only_of_phones_that_both_sides_have(case):
+    assert [phone.ipa for phone in phone_spectra(case, ["s", "ɣ", "n"])] == ["s", "n"]
+    ax = idiovox.plot_phone_spectra(case, phones=["ɣ"], ax=new_figure().add_subplot())
+    assert ax.texts[0].get_text() == "There is no phone to show."
 
 
 def test_a_caution_about_a_label_file_names_no_folder(case, tmp_path):

@@ -39,6 +39,10 @@ def command(
     questioned_also: More = None,
     system: shared.SystemFile = None,
     report: shared.Report = None,
+    with_audio: Annotated[
+        bool, typer.Option("--with-audio", help="Put tokens of the named phones in the report, to listen to.")
+    ] = False,
+    force: shared.Force = False,
     as_json: shared.AsJson = False,
     known_channel: Channel = None,
     known_span: Spans = None,
@@ -55,6 +59,9 @@ def command(
     questioned_tier: TierName = None,
     questioned_alphabet: Alphabet = None,
     one_voice: shared.OneVoice = False,
+    one_person: Annotated[
+        bool, typer.Option("--one-person", help="Vouch that each side's recordings are of one person.")
+    ] = False,
 ) -> None:
     """Compare two recordings: a likelihood ratio, explained phone by phone.
 
@@ -69,16 +76,19 @@ def command(
         _recordings(side, [first, *(more or ())], context.params)
         for side, first, more in (("known", known, known_also), ("questioned", questioned, questioned_also))
     ]
-    used = (path for side in sides for r in side for path in (r.path, r.turns, r.labels) if path)
-    shared.refuse_overwrite(report, system, *map(Path, used))
+    if report:
+        from idiovox.io.outputs import claim, own_report
+        from idiovox.report.html import COMPARISON_TITLE, write_report
+
+        claim(report, inputs=[system, sides], force=force, own=own_report(COMPARISON_TITLE))
+    elif with_audio:
+        raise InputError("--with-audio puts audio in a report.", "Give {report} too.")
     try:
-        comparison = compare(*sides, system=system)
+        comparison = compare(*sides, system=system, one_person=one_person)
     except InputError as error:
         raise InputError(_for_its_side(error)) from error
     if report:
-        from idiovox.report.html import SYSTEM_NAME, write_report
-
-        write_report(comparison, report, system_name=system.name if system else SYSTEM_NAME)
+        write_report(comparison, report, audio=with_audio, force=force)
     if as_json:
         shared.print_json(comparison.to_dict())
     else:

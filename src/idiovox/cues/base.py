@@ -48,11 +48,16 @@ def pooled(measurements: Sequence[Measurement]) -> Measurement:
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """Stacked measurements, each with its speaker's number and whether it is narrowband."""
+    """Stacked measurements, each with its speaker's number and whether it is narrowband.
+
+    Attributes:
+        passages: The same number for the same speech through different channels.
+    """
 
     measured: Measurement
     speakers: np.ndarray
     narrow: np.ndarray
+    passages: np.ndarray | None = None
 
 
 @dataclass(frozen=True)

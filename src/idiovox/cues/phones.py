@@ -1,5 +1,6 @@
 """Each phone's spectrum and its movement, at onset, middle and offset, against the same phone's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,16 +82,15 @@ class PhonesCue(CellwiseCue):
         }
 
     def spectra(
-        self, sides: tuple[Measurement, Measurement], model: Model, pairing: str
+        self, sides: tuple[Measurement, Measurement], model: Model, pairing: str, phones: Sequence[str]
     ) -> list[PhoneSpectra]:
-        """The phones that have 30 ms or more in their middle on both sides, over the band that they share."""
+        """Of each of these units, over the band that the sides share."""
         means = np.mean([model[key] for key in ("mean_wide", "mean_narrow") if key in model], axis=0)
         curves = np.stack(
             [*(side.values[1::3, :_BANDS] for side in sides), means[1::3, :_BANDS], model["sd"]]
         )
         bands = _shared_bands(pairing) & ~np.isnan(curves).any(axis=(0, 1))
-        heard = np.minimum(*(side.counts[1::3] for side in sides)) >= 3
         return [
             PhoneSpectra(UNITS[unit], MELS_HZ[bands], *(DB / INPUT_SCALE * curves[:, unit][:, bands]))
-            for unit in np.flatnonzero(heard)
+            for unit in map(UNITS.index, phones)
         ]

@@ -6,7 +6,7 @@ import numpy as np
 
 from idiovox.cues.base import Measurement, Model, Population
 from idiovox.cues.cosine import band_name
-from idiovox.cues.formants import FormantCue
+from idiovox.cues.formants import vowel_formants
 from idiovox.cues.source import Source
 from idiovox.dsp.features import FRAME_S, MELS_HZ
 from idiovox.phones.inventory import NO_UNIT, UNIT_CLASS, UNITS
@@ -46,7 +46,7 @@ def measure_segments(source: Source) -> Measurement:
         values[unit, _DURATION] = np.log(1000 * FRAME_S * (stop - first)).mean()
         if UNIT_CLASS[UNITS[unit]] == "fricative":
             values[unit, _CENTRE] = np.median(np.log(_centres_hz(source, (first + stop - 1) // 2)))
-    for vowel in FormantCue().vowels(FormantCue().measure(source)):
+    for vowel in vowel_formants(source):
         values[UNITS.index(vowel.ipa), [_F1, _F2]] = np.log([vowel.f1_hz, vowel.f2_hz])
     counts = tokens[:, None] * ~np.isnan(values)
     return Measurement(

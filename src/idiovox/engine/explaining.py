@@ -17,6 +17,7 @@ from idiovox.phones.inventory import CLASS_OF_UNIT, UNITS
 Pieces = Mapping[str, Measurement]
 """For each `PiecedCue` that has weight, one side's stacked pieces."""
 
+_HALF_KEPT = 8  # outputs of the trait network on both sides together, 40 ms each
 _SAME_CLASS = CLASS_OF_UNIT[:-1, None] == CLASS_OF_UNIT[:-1]
 
 
@@ -81,11 +82,13 @@ def explain(
 
 
 def _crediting(a: Profile, b: Profile) -> np.ndarray:
-    """(units, units) the map that leaves no term with a phone that neither side has a token of.
+    """(units, units) the map that pools rare phones with their class. A class's total stays as it is.
 
-    Such a term comes from frames that the labeller found a little like that phone. It goes to the phones of the
-    same class that were heard, by their time, or to all of them if the class was not heard.
+    A phone keeps more of its own term the longer it is heard, and none if neither side has a token of it: that
+    term comes from frames that the labeller found a little like the phone. The rest is shared by time among the
+    phones of the class, or among all if the class was not heard.
     """
-    times = a.measurements["traits"].counts + b.measurements["traits"].counts
-    heirs = np.where((_SAME_CLASS @ times > 0)[:, None], _SAME_CLASS, True) * times.astype(float)
-    return np.where((times > 0)[:, None], np.eye(len(UNITS)), heirs / heirs.sum(axis=1, keepdims=True))
+    times = (a.measurements["traits"].counts + b.measurements["traits"].counts).astype(float)
+    heirs = np.where((_SAME_CLASS @ times > 0)[:, None], _SAME_CLASS, True) * times
+    kept = times / (times + _HALF_KEPT)
+    return np.diag(kept) + (1 - kept)[:, None] * heirs / heirs.sum(axis=1, keepdims=True)

@@ -9,6 +9,7 @@ import numpy as np
 from idiovox.phones.inventory import CLASS_OF_UNIT, CLASSES, UNITS
 
 LEVEL = 0.95
+LEAST_TOKENS = 2
 _DRAWS = 2000
 _VISIBLE = 0.005  # a smaller term is printed as 0.00
 _IN_CLASS = CLASS_OF_UNIT[:-1, None] == np.arange(len(CLASSES))
@@ -46,8 +47,8 @@ def sound_terms(
     counts = np.array([[side[unit] for unit in UNITS] for side in tokens])
     counts, terms = (np.concatenate([x @ _IN_CLASS, x], axis=-1) for x in (counts, by_pieces))
     values, (lows, highs) = terms.sum(axis=(0, 1)), _intervals(terms)
-    # A sound that one side lacks was compared with no sound of its kind, so it is never a finding.
-    held = np.where(counts.all(axis=0), values, 0)
+    # One token shows nothing of how a speaker's tokens vary, so such a sound's interval always reaches 0.
+    held = np.where(counts.min(axis=0) >= LEAST_TOKENS, values, 0)
     ends = np.minimum(lows, held).clip(max=values), np.maximum(highs, held).clip(min=values)
     found = [
         Term(*row)

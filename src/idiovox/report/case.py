@@ -1,23 +1,27 @@
 """Gathers what the report of a case says."""
 
 import math
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from idiovox.engine import verbal
-from idiovox.report import case_figures, comparison_tables, voice_figures
-from idiovox.report.repeating import command_line, exhibits
+from idiovox.engine.resampling import LEAST_TOKENS
+from idiovox.report import case_figures, comparison_tables, listening, sound_tables, voice_figures
+from idiovox.report.ledger import CUE_MEANINGS, ledger, signed
+from idiovox.report.naming import clock, isolated
+from idiovox.report.repeating import command_words, exhibits
 from idiovox.report.style import figure_uri, figure_with_margins
 from idiovox.report.system_tables import PAIRING_NAMES
-from idiovox.verbs.comparing import Comparison
+from idiovox.verbs.comparison import Comparison
 
 _WIDTH_IN = 8  # a little wider than the printed page, so that the lettering matches the captions
 _MARGINS_IN = {"left_in": 0.7, "top_in": 0.28, "bottom_in": 0.45}
 
 
-def case_context(comparison: Comparison, system_name: str) -> dict[str, Any]:
+def case_context(comparison: Comparison, system_name: str, *, audio: bool) -> dict[str, Any]:
     """The variables of the template ``case.html``."""
     listed, pairing = exhibits(comparison), comparison.system.pairings[comparison.pairing]
     log10_lr = comparison.log10_lr
@@ -25,7 +29,17 @@ def case_context(comparison: Comparison, system_name: str) -> dict[str, Any]:
     return {
         "case": comparison,
         "ratio": comparison_tables.ratio_text,
-        "signed": comparison_tables.signed,
+        "signed": signed,
+        "clock": clock,
+        "isolated": isolated,
+        "ledger": ledger(comparison),
+        "meanings": CUE_MEANINGS,
+        "classes": sound_tables.class_table(comparison),
+        "phones": sound_tables.phone_table(comparison),
+        "phone_figures": sound_tables.phone_figure_table(comparison),
+        "examples": listening.examples(comparison, audio=audio),
+        "most_examples": listening.MOST_TOKENS,
+        "least_tokens": LEAST_TOKENS,
         "strength": verbal.strength(log10_lr),
         "favoured": verbal.SAME if log10_lr > 0 else verbal.DIFFERENT,
         "scale_name": verbal.SCALE,
@@ -41,13 +55,14 @@ def case_context(comparison: Comparison, system_name: str) -> dict[str, Any]:
         "descriptions": [table(comparison) for table in tables],
         "quality": comparison_tables.quality_table(comparison_tables.named_recordings(comparison)),
         "exhibits": listed,
-        "command": command_line(comparison, listed, system_name),
+        "command": command_words(comparison, listed, system_name),
     }
 
 
 def _figures(comparison: Comparison) -> dict[str, str]:
-    bars = sum(map(len, comparison_tables.sum_terms(comparison)))
-    rows = math.ceil(len(voice_figures.phone_spectra(comparison)) / voice_figures.PHONES_IN_A_ROW)
+    lines = ledger(comparison)
+    bars = len(lines.cues) + 1 + len(lines.totals)
+    rows = math.ceil(len(comparison.named_phones) / voice_figures.PHONES_IN_A_ROW)
 
     def drawn(size_in: tuple[float, float], *plots: Any, **margins_in: float) -> str:
         return figure_uri(comparison, plots, figure_with_margins(size_in, **_MARGINS_IN | margins_in))
@@ -55,7 +70,7 @@ def _figures(comparison: Comparison) -> dict[str, str]:
     return {
         "tippett": drawn((_WIDTH_IN, 2.9), case_figures.plot_case_tippett),
         "sum": drawn((_WIDTH_IN, 0.6 + 0.3 * bars), case_figures.plot_sum, left_in=1.8, top_in=0.05),
-        "phone_terms": drawn((_WIDTH_IN, 2.1), case_figures.plot_phone_terms, top_in=0.1, bottom_in=0.1),
+        "class_terms": drawn((_WIDTH_IN, 2.1), case_figures.plot_class_terms, left_in=1.8, top_in=0.05),
         "ltas": drawn((_WIDTH_IN, 3.9), voice_figures.plot_ltas, voice_figures.plot_ltas_difference),
         "phone_spectra": drawn(
             (_WIDTH_IN, 0.9 + min(1.25 * rows, 8.6)), voice_figures.plot_phone_spectra, left_in=0.1
@@ -81,8 +96,7 @@ def _cautions(comparison: Comparison) -> list[str]:
     """With each file's name in place of its path."""
     recordings = [found.recording for _, found in comparison_tables.named_recordings(comparison)]
     paths = [path for r in recordings for path in (r.path, r.turns, r.labels) if path is not None]
-    spellings = sorted({str(form) for path in paths for form in (path, Path(path))}, key=len, reverse=True)
-    cautions = list(comparison.cautions)
-    for path in spellings:
-        cautions = [caution.replace(path, Path(path).name) for caution in cautions]
-    return cautions
+    forms = {str(form) for path in paths for form in (path, Path(path), Path(path).name)}
+    spellings = sorted(forms, key=len, reverse=True)
+    any_path = re.compile("|".join(map(re.escape, spellings)) or "(?!)")
+    return [any_path.sub(lambda found: isolated(Path(found[0]).name), text) for text in comparison.cautions]

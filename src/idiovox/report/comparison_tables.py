@@ -2,61 +2,36 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain, zip_longest
 
 from idiovox.engine import verbal
+from idiovox.report.ledger import signed
+from idiovox.report.naming import clock, shortened
+from idiovox.report.sound_tables import class_table, cue_table, phone_table
 from idiovox.report.table import MISSING, Table, number
-from idiovox.verbs.comparing import Comparison, Side
+from idiovox.verbs.comparing import role
+from idiovox.verbs.comparison import Comparison, Side
 from idiovox.verbs.inspecting import Inspection
 
-CUE_NAMES = {
-    "phones": "Phone spectra",
-    "traits": "Learnt traits",
-    "context": "Phones in context",
-    "prosody": "Prosody",
-    "microprosody": "Micro-prosody",
-    "formants": "Formants",
-    "ltas": "Long-term spectrum",
-    "neural": "Neural network",
-}
-_SHOWN_PHONES = 5
 
-
-def signed(log10_lr: float) -> str:
-    return f"{log10_lr:+z.2f}"
-
-
-def ratio_text(log10_lr: float) -> str:
-    """The LR itself, as ``250`` or ``1/30``."""
-    return verbal.times(log10_lr) if log10_lr >= 0 else f"1/{verbal.times(log10_lr)}"
+def ratio_text(log10_lr: float, *, bounded: bool = False) -> str:
+    """The LR itself, as ``250`` or ``1/30``; at a bound, as ``at least 250`` or ``at most 1/30``."""
+    if log10_lr >= 0:
+        return "at least " * bounded + verbal.times(log10_lr)
+    return "at most " * bounded + f"1/{verbal.times(log10_lr)}"
 
 
 def comparison_heading(comparison: Comparison) -> str:
-    ltas = comparison.ltas
+    ltas, ratio = comparison.ltas, ratio_text(comparison.log10_lr, bounded=comparison.bounded)
     return (
-        f"Likelihood ratio {ratio_text(comparison.log10_lr)} (log10 LR {signed(comparison.log10_lr)})\n"
+        f"Likelihood ratio {ratio} (log10 LR {signed(comparison.log10_lr)})\n"
         f"{comparison.sentence}\n"
-        f"Wording: {verbal.SCALE}. Population: {comparison.system.population}.\n"
+        f"Wording: {verbal.SCALE}. System: {comparison.system.name}. Population: {comparison.system.population}.\n"
         f"Long-term spectra, {ltas.band_hz[0]:g} to {ltas.band_hz[1]:g} Hz: SDDD {ltas.sddd_db:.2f} dB, R {ltas.r:.3f}."
     )
 
 
 def sides(comparison: Comparison) -> dict[str, Side]:
     return {"known": comparison.known, "questioned": comparison.questioned}
-
-
-def sum_terms(comparison: Comparison) -> tuple[list[tuple[str, float]], list[tuple[str, float]]]:
-    """The named terms of the log10 LR; then their sum, and what is left of it if the bounds cut it."""
-    terms = [(CUE_NAMES[cue], total) for cue, total in comparison.by_cue.items()]
-    totals = [("Sum", comparison.unbounded_log10_lr)]
-    if comparison.log10_lr != comparison.unbounded_log10_lr:
-        totals.append(("Within the bounds", comparison.log10_lr))
-    return [*terms, ("Offset for the conditions", comparison.offset)], totals
-
-
-def sum_table(comparison: Comparison) -> Table:
-    rows = tuple((name, signed(value)) for name, value in chain(*sum_terms(comparison)))
-    return Table("How it adds up", ("", "log10 LR"), rows)
 
 
 def description_table(comparison: Comparison) -> Table:
@@ -87,48 +62,32 @@ def distance_table(comparison: Comparison) -> Table:
     return Table("Distances between the sides", ("", "Unit", "Value"), rows, note, labels=2)
 
 
-def phone_table(comparison: Comparison) -> Table:
-    ranked = list(comparison.by_phone.items())
-    for_, against = (
-        [(f"/{ipa}/", signed(value)) for ipa, value in phones[:_SHOWN_PHONES] if sign * value >= 0.005]
-        for phones, sign in ((ranked, 1), (ranked[::-1], -1))
-    )
-    rows = tuple(
-        (*one, *other)
-        for one, other in zip_longest(for_ or [("none", "")], against or [("none", "")], fillvalue=("", ""))
-    )
-    return Table(
-        "Phones that speak most for and against one speaker", ("For", "log10 LR", "Against", "log10 LR"), rows
-    )
-
-
 def quality_table(recordings: Iterable[tuple[str, Inspection]]) -> Table:
     rows = tuple(
         (
             name,
-            number(found.duration_s, 1),
-            number(found.speech_s, 1),
+            clock(found.duration_s, 1),
+            clock(found.speech_s, 1),
             number(found.bandwidth_hz),
             number(found.snr_db),
             number(found.facts.clipped_pct, 1),
         )
         for name, found in recordings
     )
-    return Table(
-        "Quality", ("Recording", "Length s", "Speech s", "Bandwidth Hz", "SNR dB", "Clipped %"), rows
-    )
+    return Table("Quality", ("Recording", "Length", "Speech", "Bandwidth Hz", "SNR dB", "Clipped %"), rows)
 
 
 def named_recordings(comparison: Comparison) -> list[tuple[str, Inspection]]:
     return [
-        (f"{name.capitalize()}: {found.recording.name}", found)
+        (f"{role(name, place, len(side.recordings)).capitalize()}: {shortened(found.recording.name)}", found)
         for name, side in sides(comparison).items()
-        for found in side.recordings
+        for place, found in enumerate(side.recordings, 1)
     ]
 
 
 def comparison_tables(comparison: Comparison) -> list[Table]:
-    return [sum_table(comparison), phone_table(comparison), quality_table(named_recordings(comparison))]
+    tables = [table(comparison) for table in (class_table, phone_table, cue_table)]
+    return [*tables, quality_table(named_recordings(comparison))]
 
 
 def inspection_tables(found: Inspection) -> list[Table]:
@@ -140,10 +99,10 @@ def inspection_tables(found: Inspection) -> list[Table]:
         for name, tally in sorted(counts.items(), key=lambda item: -item[1].total())
     )
     source = "model-labelled" if found.recording.labels is None else "from the label file"
-    tables = [quality_table([(found.recording.name, found)])]
+    tables = [quality_table([(shortened(found.recording.name), found)])]
     if phones:
         tables.append(Table(f"Phones, {source}", ("Class", "Most frequent", "Tokens"), phones, labels=2))
     if found.voices:
-        turns = tuple((turn.label, number(turn.start, 1), number(turn.end, 1)) for turn in found.voices)
-        tables.append(Table("Turns", ("Voice", "Start s", "End s"), turns))
+        turns = tuple((turn.label, clock(turn.start, 1), clock(turn.end, 1)) for turn in found.voices)
+        tables.append(Table("Turns", ("Voice", "Start", "End"), turns))
     return tables

@@ -9,13 +9,20 @@ from typing import Any
 import jinja2
 
 from idiovox.io.atomic import replacing
+from idiovox.io.outputs import claim, own_report
 from idiovox.recording import StrPath
-from idiovox.report.comparison_tables import comparison_heading, comparison_tables, inspection_tables
+from idiovox.report.comparison_tables import (
+    comparison_heading,
+    comparison_tables,
+    inspection_tables,
+    named_recordings,
+)
 from idiovox.report.table import Table
-from idiovox.verbs.comparing import Comparison
+from idiovox.verbs.comparison import Comparison
 from idiovox.verbs.inspecting import Inspection
 
 SYSTEM_NAME = "system.idiovox"
+COMPARISON_TITLE = "Speaker comparison"
 
 _LIBRARIES = ("idiovox", "numpy", "scipy", "onnxruntime", "av", "soxr")
 
@@ -25,25 +32,37 @@ _FOLDERS = re.compile(
 )
 
 
-def write_report(result: Any, path: StrPath, *, system_name: str = SYSTEM_NAME) -> None:
-    """Write the report of a `Comparison`, a `Validation` or a study. It holds no audio and no folder names.
+def write_report(
+    result: Any, path: StrPath, *, system_name: str | None = None, audio: bool = False, force: bool = False
+) -> None:
+    """Write the report of a `Comparison`, a case, a `Validation` or a study. It holds no folder names.
 
     Args:
-        system_name: What a case's command calls the system's file, unless that is the default system.
+        system_name: What a comparison's command calls the system's file, unless that is the default system.
+        audio: Put tokens of a comparison's named phones in the report, which then only its owner may read.
+        force: Replace a file that is not an earlier report of this kind.
     """
-    with replacing(path) as temporary:
-        page = whole_page(*report_parts(result, system_name=system_name))
-        temporary.write_text(page, encoding="utf-8", errors="replace", newline="\n")
+    if _is_case(result):
+        from idiovox.report.case_report import write_case_report
+
+        return write_case_report(result, path, force=force)
+    title, body = report_parts(result, system_name=system_name, audio=audio)
+    used = (
+        [found.recording for _, found in named_recordings(result)] if isinstance(result, Comparison) else []
+    )
+    claim(path, inputs=used, force=force, own=own_report(title))
+    with replacing(path, private=audio) as temporary:
+        temporary.write_text(whole_page(title, body), encoding="utf-8", errors="replace", newline="\n")
 
 
-def report_parts(result: Any, *, system_name: str = SYSTEM_NAME) -> tuple[str, str]:
+def report_parts(result: Any, *, system_name: str | None = None, audio: bool = False) -> tuple[str, str]:
     """A report's title, and the HTML of its body."""
-    versions = ", ".join(f"{name} {metadata.version(name)}" for name in _LIBRARIES)
     if isinstance(result, Comparison):
         from idiovox.report.case import case_context
 
-        return "Speaker comparison", _render(
-            "case.html", versions=versions, **case_context(result, system_name)
+        name = system_name or (result.system.file.name if result.system.file else SYSTEM_NAME)
+        return COMPARISON_TITLE, render(
+            "case.html", versions=versions(), **case_context(result, name, audio=audio)
         )
     from idiovox.report.style import figure_uri, new_figure
 
@@ -58,15 +77,20 @@ def report_parts(result: Any, *, system_name: str = SYSTEM_NAME) -> tuple[str, s
     ]
     cautions = [_FOLDERS.sub("", caution) for caution in result.cautions]
     contents = {"heading": heading, "tables": tables, "figures": figures, "cautions": cautions}
-    return title, _render("corpus.html", title=title, result=result, versions=versions, **contents)
+    return title, render("corpus.html", title=title, result=result, versions=versions(), **contents)
+
+
+def versions() -> str:
+    """Of idiovox and of the libraries that its numbers depend on."""
+    return ", ".join(f"{name} {metadata.version(name)}" for name in _LIBRARIES)
 
 
 def whole_page(title: str, body: str) -> str:
-    return _render("page.html", title=title, body=body)
+    return render("page.html", title=title, body=body)
 
 
 def stylesheet() -> str:
-    return _render("report.css")
+    return render("report.css")
 
 
 def summary_html(result: Any) -> str:
@@ -75,9 +99,14 @@ def summary_html(result: Any) -> str:
         heading, tables = comparison_heading(result), comparison_tables(result)
     elif isinstance(result, Inspection):
         heading, tables = result.recording.name, inspection_tables(result)
+    elif _is_case(result):
+        from idiovox.report import case_tables, case_wording
+
+        heading, tables = case_tables.case_heading(result), case_tables.case_tables(result)
+        return render("summary.html", heading=heading, tables=tables, cautions=case_wording.cautions(result))
     else:
         _, heading, tables, _ = _contents(result)
-    return _render("summary.html", heading=heading, tables=tables, cautions=result.cautions)
+    return render("summary.html", heading=heading, tables=tables, cautions=result.cautions)
 
 
 def _contents(result: Any) -> tuple[str, str, list[Table], list[Any]]:
@@ -105,6 +134,15 @@ def _contents(result: Any) -> tuple[str, str, list[Table], list[Any]]:
     raise TypeError(f"A {type(result).__name__} has no report. Give a Comparison, a Validation or a study.")
 
 
+def _is_case(result: object) -> bool:
+    """Casework is slow to import, and a single pair needs none of it."""
+    if isinstance(result, Comparison):
+        return False
+    from idiovox.casework.results import CaseResult
+
+    return isinstance(result, CaseResult)
+
+
 @functools.cache
 def _templates() -> jinja2.Environment:
     loader = jinja2.PackageLoader("idiovox.report")
@@ -113,5 +151,8 @@ def _templates() -> jinja2.Environment:
     )
 
 
-def _render(template: str, **variables: Any) -> str:
+def render(template: str, **variables: Any) -> str:
     return _templates().get_template(template).render(variables)
+
+
+_render = render

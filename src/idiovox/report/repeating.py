@@ -11,7 +11,8 @@ from pathlib import Path
 from idiovox.engine.file import load_system
 from idiovox.io.audio.reader import sha256
 from idiovox.report.comparison_tables import sides
-from idiovox.verbs.comparing import Comparison
+from idiovox.report.naming import clock
+from idiovox.verbs.comparison import Comparison
 from idiovox.verbs.inspecting import Inspection
 
 
@@ -53,8 +54,8 @@ def exhibits(comparison: Comparison) -> list[Exhibit]:
     return result
 
 
-def command_line(comparison: Comparison, listed: list[Exhibit], system_name: str) -> str | None:
-    """The command for this computer's shell; None if some audio was an array."""
+def command_words(comparison: Comparison, listed: list[Exhibit], system_name: str) -> list[str] | None:
+    """The command's words, quoted for this computer's shell; None if some audio was an array."""
     if any(exhibit.found.recording.path is None for exhibit in listed):
         return None
     words, options = ["idiovox", "compare"], []
@@ -76,12 +77,14 @@ def command_line(comparison: Comparison, listed: list[Exhibit], system_name: str
                 options += [f"--{exhibit.side}-{option}", f"{exhibit.number}=" * bool(numbered) + str(value)]
     if any(exhibit.found.recording.one_voice for exhibit in listed):
         options.append("--one-voice")
-    if comparison.system.sha256 != load_system().sha256:
+    if comparison.known.vouched or comparison.questioned.vouched:
+        options.append("--one-person")
+    if comparison.system.sha256 != load_system("default").sha256:
         options += ["--system", system_name]
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(words + options)
+    return [(subprocess.list2cmdline if os.name == "nt" else shlex.join)([word]) for word in words + options]
 
 
 def _span(start: float, end: float) -> str:
     return "-".join(
-        "" if math.isinf(time_s) else f"{time_s:.9f}".rstrip("0").rstrip(".") for time_s in (start, end)
+        "" if math.isinf(time_s) else clock(time_s, 9).rstrip("0").rstrip(".") for time_s in (start, end)
     )

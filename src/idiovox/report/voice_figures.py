@@ -1,5 +1,6 @@
 """The two sides' voices, as a phonetician looks at them. Each draws on ``ax``, or on new axes, and returns them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,11 @@ from matplotlib.patches import Patch
 
 from idiovox.cues.formants import FormantCue
 from idiovox.cues.phones import PhonesCue, PhoneSpectra
-from idiovox.report.comparison_tables import sides, signed
+from idiovox.engine.resampling import Term
+from idiovox.report.comparison_tables import sides
+from idiovox.report.ledger import signed
 from idiovox.report.style import DASHED, GREY, GRID, KNOWN, QUESTIONED, legend_above, note, styled
-from idiovox.verbs.comparing import Comparison
+from idiovox.verbs.comparison import Comparison
 
 PHONES_IN_A_ROW = 5
 
@@ -50,21 +53,34 @@ def plot_ltas_difference(comparison: Comparison, *, ax: Axes | None = None) -> A
     return ax
 
 
-def phone_spectra(comparison: Comparison) -> list[PhoneSpectra]:
-    """The phones that both sides have, from most for to most against the same speaker."""
+def phone_spectra(comparison: Comparison, phones: Sequence[str] | None = None) -> list[PhoneSpectra]:
+    """Those of these phones that both sides have, in their order; by default the named ones."""
     known, questioned = (side.profile.measurements["phones"] for side in sides(comparison).values())
-    model, terms = comparison.system.pairings[comparison.pairing].models["phones"], comparison.by_phone
-    found = PhonesCue().spectra((known, questioned), model, comparison.pairing)
-    return sorted(found, key=lambda phone: -terms.get(phone.ipa, 0))
+    model = comparison.system.pairings[comparison.pairing].models["phones"]
+    if phones is None:
+        phones = [term.part for term in comparison.named_phones]
+    shared = [term.part for term in comparison.phone_terms if term.known_tokens and term.questioned_tokens]
+    wanted = [ipa for ipa in phones if ipa in shared]
+    return PhonesCue().spectra((known, questioned), model, comparison.pairing, wanted)
 
 
-def plot_phone_spectra(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
-    """Each phone's two spectra over the population's mean ± 1 SD. All panels have one scale."""
-    phones, terms = phone_spectra(comparison), comparison.by_phone
+def plot_phone_spectra(
+    comparison: Comparison, *, phones: Sequence[str] | None = None, ax: Axes | None = None
+) -> Axes:
+    """Each named phone's two spectra over the population's mean ± 1 SD. All panels have one scale.
+
+    Args:
+        phones: These, in IPA, in place of the named ones.
+    """
+    return _draw_spectra(phone_spectra(comparison, phones), comparison.named_phones, ax)
+
+
+def _draw_spectra(phones: list[PhoneSpectra], named: Sequence[Term], ax: Axes | None) -> Axes:
+    terms = {term.part: signed(term.log10_lr) for term in named}
     rows = -(-len(phones) // PHONES_IN_A_ROW)
     ax = styled(ax, (6.8, 0.6 + 0.9 * rows))
     if not phones:
-        return _empty(ax, "No phone is heard for long enough on both sides.")
+        return _empty(ax, "There is no phone to show.")
     hz = phones[0].frequencies_hz
     curves_db = np.array(
         [
@@ -92,8 +108,7 @@ def plot_phone_spectra(comparison: Comparison, *, ax: Axes | None = None) -> Axe
         ax.plot(*_one_line(points[:, side]), **look | {"linewidth": 0.8 * look["linewidth"]})
     for phone, left, top in zip(phones, column, _PANEL_HEIGHT / 2 + 0.03 - row, strict=True):
         note(ax, left, top, f"/{phone.ipa}/", ha="left", va="baseline", size=10)
-        term = signed(terms.get(phone.ipa, 0))
-        note(ax, left + _PANEL_WIDTH, top, term, ha="right", va="baseline", color=GREY)
+        note(ax, left + _PANEL_WIDTH, top, terms.get(phone.ipa, ""), ha="right", va="baseline", color=GREY)
 
     labels = [f"{tick / 1000:g}" for tick in ticks_hz] * PHONES_IN_A_ROW
     ax.set_xticks(np.add.outer(np.arange(PHONES_IN_A_ROW), ticks).ravel(), labels)
