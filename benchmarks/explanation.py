@@ -26,6 +26,7 @@ from idiovox.engine.resampling import sound_terms
 RATE_HZ = 16_000
 HALF = round(7.5 * RATE_HZ)
 FADE = 80  # samples
+REPLACED = {"fricative": "by_class", "nasal": "by_class", "s": "by_phone", "n": "by_phone"}
 
 
 @functools.cache
@@ -70,10 +71,10 @@ def compared(known: np.ndarray, questioned: np.ndarray, system: idiovox.System) 
     )
 
 
-def spliced(own: np.ndarray, other: np.ndarray, phone_class: str, system: idiovox.System) -> np.ndarray:
-    """``own`` with each token of a class replaced by the other's most like it, at its level and long-term spectrum."""
+def spliced(own: np.ndarray, other: np.ndarray, sound: str, system: idiovox.System) -> np.ndarray:
+    """``own`` with the other's tokens of a class or phone, each matched in level and long-term spectrum."""
     targets, donors = (
-        [p for p in idiovox.inspect((x, RATE_HZ), system=system).phones if p.phone_class == phone_class]
+        [p for p in idiovox.inspect((x, RATE_HZ), system=system).phones if sound in (p.phone_class, p.ipa)]
         for x in (own, other)
     )
     (hz, wanted), (_, given) = (signal.welch(x, RATE_HZ, nperseg=256) for x in (own, other))
@@ -93,19 +94,24 @@ def spliced(own: np.ndarray, other: np.ndarray, phone_class: str, system: idiovo
 
 
 def truth(system: idiovox.System, train: bool) -> None:
+    """The LR's loss includes what the offset loses or gains; the terms' loss does not."""
     losses = defaultdict(list)
     for known, questioned, other in triples(train, 20):
         before = compared(known, questioned, system)
-        for name in ("fricative", "nasal"):
-            after = compared(known, spliced(questioned, other, name, system), system)
-            fall = {part: value - after.by_class.get(part, 0) for part, value in before.by_class.items()}
+        for sound, field in REPLACED.items():
+            after = compared(known, spliced(questioned, other, sound, system), system)
+            fall = {
+                part: x - getattr(after, field).get(part, 0) for part, x in getattr(before, field).items()
+            }
             lost = before.unbounded_log10_lr - after.unbounded_log10_lr
-            losses[name].append((lost, fall[name], max(fall, key=fall.__getitem__) == name))
-    for name, rows in losses.items():
-        lost, own, first = np.sum(rows, axis=0)
+            of_terms = lost - (before.offset - after.offset)
+            losses[sound].append((lost, of_terms, fall[sound], max(fall, key=fall.__getitem__) == sound))
+    for sound, rows in losses.items():
+        lost, of_terms, own, first = np.sum(rows, axis=0)
         print(
-            f"Truth, {name}s replaced in {len(rows)} pairs: the log10 LR loses {lost / len(rows):.2f} on average, "
-            f"{own / lost:.0%} of it on that class, which falls most in {first:.0f} pairs"
+            f"Truth, {sound} replaced in {len(rows)} pairs: the log10 LR loses {lost / len(rows):.2f} on average. "
+            f"That sound takes {own / lost:.0%} of the LR's loss and {own / of_terms:.0%} of the terms', "
+            f"and falls most in {first:.0f} pairs"
         )
 
 
