@@ -166,3 +166,12 @@ def test_two_people_on_one_side_are_refused_until_the_user_vouches(cli, examples
     assert "vouched that they are one person" in report_text(page)
     assert "--one-person" in report_command(page)
     assert tmp_path.name not in page
+
+
+def test_scoring_measures_nothing_in_pieces(same, examples, monkeypatch):
+    monkeypatch.setattr("idiovox.cues.phones.PhonesCue.pieces", None)
+    assert len(examine(examples / "allison-en-1.flac", same.system).traits.piece_counts) == 1
+    (found,) = idiovox.score(
+        [(examples / "allison-en-1.flac", examples / "allison-en-2.flac")], run=idiovox.Run(jobs=1)
+    )
+    assert found.log10_lr == pytest.approx(same.log10_lr, abs=1e-4)
