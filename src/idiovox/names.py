@@ -1,5 +1,6 @@
 """Users' names for files, speakers and tiers: matching them, numbering them, and putting them in messages."""
 
+import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
@@ -7,6 +8,9 @@ from typing import TypeVar
 import numpy as np
 
 Name = TypeVar("Name", bound=Hashable)
+
+# Controls, and the marks that turn the direction of all that follows
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def folded(name: str) -> str:
@@ -17,6 +21,23 @@ def folded(name: str) -> str:
 def same_name(a: str, b: str) -> bool:
     """For a tier or a speaker. Spaces at the ends do not count, as they would in a file's name."""
     return folded(a.strip()) == folded(b.strip())
+
+
+def lookalikes(names: Iterable[str]) -> list[list[str]]:
+    """The groups of different names that differ only in case, spacing or Unicode form."""
+    groups: dict[str, list[str]] = {}
+    for name in dict.fromkeys(names):
+        groups.setdefault("".join(folded(name).split()), []).append(name)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def printable(text: str, *, lines: bool = False) -> str:
+    """For a terminal, which would obey control characters: they become escapes, as JSON writes them.
+
+    Args:
+        lines: Line breaks stay.
+    """
+    return _UNPRINTABLE.sub(lambda c: c[0] if lines and c[0] == "\n" else f"\\u{ord(c[0]):04x}", text)
 
 
 def numbered(names: Iterable[Name]) -> tuple[tuple[Name, ...], np.ndarray]:

@@ -80,7 +80,7 @@ def test_trigraphs_are_praats():
 def read(folder, symbols, **options):
     phones = tuple(Interval(at / 10, (at + 1) / 10, symbol) for at, symbol in enumerate(symbols.split()))
     words = (Interval(0, 0.1, "a"), Interval(0.1, 0.2, "la"))
-    write_textgrid(folder / "a.TextGrid", [Tier("words", words), Tier("phones", phones)], 10)
+    write_textgrid(folder / "a.TextGrid", [Tier("words", words), Tier("phones", phones)], 10, force=True)
     recording = Recording("a.wav", labels=folder / "a.TextGrid", **options)
     phones, cautions = read_phones(recording, duration_s=10, rate_hz=16000)
     return " ".join(phone.ipa for phone in phones), cautions

@@ -61,3 +61,25 @@ def test_scoring_a_file_of_scores_replaces_them(cli, files, tmp_path):
     scored(cli, tmp_path, [("", *files[:2])])
     cli("score", tmp_path / "scores.csv", "-o", tmp_path / "again.csv")
     assert (tmp_path / "again.csv").read_bytes() == (tmp_path / "scores.csv").read_bytes()
+
+
+def test_errors_repeat_paths_as_the_table_gives_them(cli, files, tmp_path):
+    (tmp_path / "notes.wav").write_text("no sound")
+    rows = scored(cli, tmp_path, [("", "sub/gone.wav", "notes.wav"), ("", "call.wav", "call.wav")])
+    assert rows[0]["error"].startswith("sub/gone.wav: ")
+    assert str(tmp_path) not in str(rows)
+
+
+def test_a_kaldi_speaker_is_pooled_from_its_segments_as_compare_pools(cli, examples, tmp_path):
+    known, questioned = examples / "allison-en-1.flac", examples / "allison-en-2.flac"
+    (tmp_path / "wav.scp").write_text(f"k {known}\nq {questioned}\n")
+    (tmp_path / "segments").write_text("k1 k 0 5\nk2 k 5 9\nq q 0 6\n")
+    (tmp_path / "spk2utt").write_text("A k1 k2\n")
+    (tmp_path / "trials").write_text("A q target\nk2 q target\n")
+    assert cli("score", tmp_path / "trials", "-o", tmp_path / "scores.csv")[0] == 0
+    parts = [idiovox.Recording(known, spans=(span,)) for span in ((0, 5), (5, 9))]
+    other = idiovox.Recording(questioned, spans=((0, 6),))
+    with (tmp_path / "scores.csv").open(encoding="utf-8") as file:
+        found = [float(row["unbounded_log10_lr"]) for row in csv.DictReader(file)]
+    expected = [idiovox.compare(side, other).unbounded_log10_lr for side in (parts, parts[1])]
+    assert found == pytest.approx(expected, abs=1e-4)

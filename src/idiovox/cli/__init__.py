@@ -5,9 +5,12 @@ import io
 import os
 import pkgutil
 import sys
+import warnings
+from typing import Any
 
 import typer
 
+from idiovox.cli._options import say
 from idiovox.errors import InputError, ResourceError
 
 
@@ -34,7 +37,13 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # IPA on any console
     try:
-        build()(prog_name="idiovox")
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            build()(prog_name="idiovox")
     except (InputError, ResourceError, OSError) as error:
-        print(f"idiovox: {error}", file=sys.stderr)
+        say(f"idiovox: {error}")
         sys.exit(1 if isinstance(error, ResourceError) else 2)
+
+
+def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
+    say(f"Caution: {message}")

@@ -1,11 +1,13 @@
 """Options and output that several verbs share."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from idiovox.errors import InputError
+from idiovox.io.times import parse_spans as parse_spans
 
 Corpus = Annotated[Path, typer.Argument(help="A manifest, or a folder laid out as speaker/session/audio.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the tables.")]
@@ -32,7 +34,11 @@ Spans = Annotated[
 ]
 Turns = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", help="Turns: TextGrid, ELAN, Audacity or RTTM.", rich_help_panel=_PANEL),
+    typer.Option(
+        metavar="FILE",
+        help="Turns: TextGrid, ELAN, Audacity, RTTM, SRT, VTT, Whisper.",
+        rich_help_panel=_PANEL,
+    ),
 ]
 Speaker = Annotated[
     str | None, typer.Option(metavar="NAME", help="Whose turns to use.", rich_help_panel=_PANEL)
@@ -55,25 +61,18 @@ OneVoice = Annotated[
 ]
 
 
-def parse_spans(texts: list[str] | None) -> tuple[tuple[float, float], ...]:
-    """``START-END`` pairs; either may be left out."""
-    from idiovox.io.times import parse_seconds
-
-    spans = []
-    for text in texts or ():
-        start, dash, end = text.replace("–", "-").partition("-")
-        if not dash:
-            raise InputError(f"{text!r} is not a stretch of time. Write START-END, as in 1:05-2:30.")
-        spans.append(
-            (parse_seconds(start.strip() or "0"), parse_seconds(end) if end.strip() else float("inf"))
-        )
-    return tuple(spans)
-
-
 def print_json(value: object) -> None:
+    from idiovox.names import printable
     from idiovox.report.as_json import json_text
 
-    print(json_text(value))
+    print(printable(json_text(value), lines=True))
+
+
+def say(text: str) -> None:
+    """Tell the user something on standard error. Names in it stay text."""
+    from idiovox.names import printable
+
+    print(printable(text, lines=True), file=sys.stderr)
 
 
 def refuse_overwrite(output: Path | None, *inputs: Path | None) -> None:

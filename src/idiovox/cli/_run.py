@@ -16,7 +16,12 @@ Jobs = Annotated[
 ]
 Scheduler = Annotated[
     str | None,
-    typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.", rich_help_panel=_PANEL),
+    typer.Option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Run on this Dask cluster: tls://HOST:PORT.",
+        rich_help_panel=_PANEL,
+    ),
 ]
 Cache = Annotated[
     Path | None,

@@ -1,6 +1,5 @@
 """``idiovox align``"""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,7 +18,10 @@ def command(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="OUT.TextGrid", help="For a corpus, a folder.")
     ],
-    text: Annotated[Path | None, typer.Option(metavar="FILE", help="The words that are said.")] = None,
+    text: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The words that are said: text, SRT, VTT or Whisper JSON."),
+    ] = None,
     language: Annotated[
         str | None, typer.Option(metavar="CODE", help="The text's language, such as en, fr or nl.")
     ] = None,
@@ -27,11 +29,13 @@ def command(
     span: shared.Spans = None,
     turns: shared.Turns = None,
     speaker: shared.Speaker = None,
+    force: shared.Force = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Label phones in a Praat TextGrid; with a transcript, its words and their phonemes."""
     from idiovox.io.labels import write_textgrid
+    from idiovox.io.outputs import claim
     from idiovox.io.tables.sidecars import read_transcript
     from idiovox.recording import Recording
     from idiovox.verbs.aligning import align
@@ -40,29 +44,32 @@ def command(
     if audio.is_dir() or audio.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx"):
         if text or channel or span or turns or speaker:
             raise InputError(f"{audio} is a corpus. Give each row's text and selection in a manifest.")
-        _report(align_corpus(audio, output, language=language, run=make_run(jobs, scheduler, None)), output)
+        run = make_run(jobs, scheduler, None)
+        _report(align_corpus(audio, output, language=language, run=run, force=force), output)
         return
-    shared.refuse_overwrite(output, audio, text, turns)
+    claim(output, inputs=[audio, text, turns], force=force)
     recording = Recording(
         audio, channel=channel, spans=shared.parse_spans(span), turns=turns, speaker=speaker
     )
-    found = align(recording, text=(read_transcript(text) or "") if text else None, language=language)
-    write_textgrid(output, found.tiers, found.duration_s)
+    found = align(
+        recording, text=(read_transcript(text, recording) or "") if text else None, language=language
+    )
+    write_textgrid(output, found.tiers, found.duration_s, force=force)
     unused = ["--language has no effect without --text."] * bool(language and not text)
     for caution in (*found.cautions, *unused):
-        print(f"Caution: {caution}", file=sys.stderr)
+        shared.say(f"Caution: {caution}")
     words = f"{len(found.words):,} words and " * bool(found.words)
-    print(f"Wrote {words}{len(found.phones):,} phones to {output}", file=sys.stderr)
+    shared.say(f"Wrote {words}{len(found.phones):,} phones to {output}")
 
 
 def _report(files: "list[AlignedFile]", folder: Path) -> None:
     for file in files:
         for line in [f"Left out: {file.error}"] if file.error else [f"Caution: {c}" for c in file.cautions]:
-            print(line, file=sys.stderr)
+            shared.say(line)
     kept, failed = sum(file.kept for file in files), sum(bool(file.error) for file in files)
     if failed == len(files):
         raise InputError("No recording could be aligned. The lines above say why.")
     rest = f"; {kept:,} were there already and are unchanged" * bool(kept) + f"; {failed:,} failed" * bool(
         failed
     )
-    print(f"Wrote {len(files) - kept - failed:,} TextGrids to {folder}{rest}", file=sys.stderr)
+    shared.say(f"Wrote {len(files) - kept - failed:,} TextGrids to {folder}{rest}")

@@ -38,14 +38,15 @@ def command(
     from dataclasses import replace
 
     from idiovox.gallery.enrolling import enroll
-    from idiovox.io.tables.corpus import AUDIO_SUFFIX, audio_files, read_corpus
+    from idiovox.io.tables.corpus import read_corpus
+    from idiovox.io.tables.folders import audio_files, is_audio
     from idiovox.recording import Entry, Recording
     from idiovox.report.gallery_tables import enrolment_text
     from idiovox.report.table import print_tables
 
     name = speaker if name is None else name
     if name is not None:  # an empty folder stays, to be reported
-        sources = [f for p in sources for f in (p.is_dir() and [*audio_files(p, depth=1)]) or [p]]
+        sources = [f for p in sources for f in (p.is_dir() and audio_files(p, depth=6)) or [p]]
     if (span or turns or labels) and (name is None or len(sources) > 1):
         raise InputError(
             "--span, --turns and --labels describe one audio file, given with --name. "
@@ -56,7 +57,7 @@ def command(
         entries = [
             Entry(Recording(p, spans=spans, turns=turns, speaker=whose, labels=labels), name) for p in sources
         ]
-    elif audio := [path for path in sources if AUDIO_SUFFIX.fullmatch(path.suffix) and path.is_file()]:
+    elif audio := [path for path in sources if path.is_file() and is_audio(path)]:
         raise InputError(f"{audio[0]} is audio, not a corpus. Say who speaks in it with --name.")
     else:
         entries = [entry for path in sources for entry in read_corpus(path)]

@@ -39,6 +39,11 @@ def rename(gallery: Gallery, old: str, new: str) -> None:
 def remove(gallery: Gallery, speakers: list[str]) -> None:
     """Erase speakers' names, speech and profiles from the file. This cannot be undone."""
     from idiovox.gallery.speakers import remove_speakers
+    from idiovox.names import printable
 
     remove_speakers(gallery, *speakers)
-    print(f"Removed {', '.join(speakers)}.")
+    print(printable(f"Removed {', '.join(speakers)}."))
+    print(
+        "If they were enrolled with --cache, that folder still holds their speech and profiles. Its files "
+        "bear no names, so delete the whole folder. Backups of the gallery hold them too."
+    )

@@ -1,7 +1,6 @@
 """Runs ONNX networks over spectrograms of any length."""
 
 import functools
-import os
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -9,9 +8,6 @@ import numpy as np
 
 if TYPE_CHECKING:
     import onnxruntime
-
-# Otherwise ONNX Runtime stores a device identifier and usage events, to send to its maker.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _BLOCK = 2400  # frames; with the context, a multiple of every network's stride
 _CONTEXT = 40  # frames on each side, more than any of our networks sees
@@ -22,7 +18,7 @@ def session(graph: bytes) -> "onnxruntime.InferenceSession":
     """A session on one thread: recordings run side by side, and results don't depend on the core count."""
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # for a program that imported it before idiovox
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4

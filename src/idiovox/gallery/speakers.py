@@ -12,6 +12,7 @@ from idiovox.errors import InputError
 from idiovox.gallery import rows
 from idiovox.gallery.database import finish_erasing, opened, transaction
 from idiovox.gallery.excerpt import Origin
+from idiovox.names import lookalikes
 from idiovox.recording import StrPath
 
 MOST_NAME_LENGTH = 200
@@ -56,11 +57,20 @@ def rename_speaker(gallery: StrPath, old: str, new: str) -> None:
         _require(db, gallery, old)
         if new != old and _has(db, new):
             raise InputError(f"{gallery} already has a speaker named {new!r}. Choose another name.")
+        others = [name for (name,) in db.execute("SELECT name FROM speakers WHERE name != ?", [old])]
+        if alike := [group[1] for group in lookalikes([new, *others]) if group[0] == new]:
+            raise InputError(
+                f"{gallery} has a speaker named {alike[0]!r}, and {new!r} differs only in case or spacing.",
+                "Choose a clearly different name.",
+            )
         db.execute("UPDATE speakers SET name = ? WHERE name = ?", [new, old])
 
 
 def remove_speakers(gallery: StrPath, *speakers: str) -> None:
-    """Erase speakers' names, speech and profiles from the file. If one is unknown, nobody is removed."""
+    """Erase speakers' names, speech and profiles from the file. If one is unknown, nobody is removed.
+
+    A cache that they were enrolled with still holds their speech and profiles: delete its folder.
+    """
     names = dict.fromkeys(map(speaker_name, speakers))
     with opened(gallery, "change") as db:
         with transaction(db, write=True):

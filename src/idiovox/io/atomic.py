@@ -2,7 +2,6 @@
 
 import errno
 import os
-import shutil
 import signal
 import threading
 from collections.abc import Iterator
@@ -17,7 +16,7 @@ _unfinished: set[Path] = set()
 
 
 @contextmanager
-def replacing(path: StrPath, *, private: bool = False) -> Iterator[Path]:
+def replacing(path: StrPath, *, private: bool = False, durable: bool = True) -> Iterator[Path]:
     """Yield an empty temporary file that takes the place of ``path`` if the block succeeds.
 
     It has the same folder and suffix as ``path``, and missing folders are made. A device or a pipe is
@@ -25,6 +24,7 @@ def replacing(path: StrPath, *, private: bool = False) -> Iterator[Path]:
 
     Args:
         private: Only the owner may read the file. For whatever holds or describes a voice.
+        durable: Wait for the disk, so that a power cut leaves the old file or the new one.
     """
     path = Path(path)
     temporary = None
@@ -40,9 +40,12 @@ def replacing(path: StrPath, *, private: bool = False) -> Iterator[Path]:
         temporary = target.with_name(f".{os.urandom(6).hex()}.part{path.suffix}")
         _unfinished.add(temporary)
         temporary.touch(0o600 if private else 0o666, exist_ok=False)
-        if target.exists() and not private:
-            shutil.copymode(target, temporary)  # a private file stays private
+        if target.exists() and not private:  # a private file stays private
+            temporary.chmod(target.stat().st_mode & 0o777 | 0o200)
         yield temporary
+        if durable:
+            with temporary.open("r+b") as file:
+                os.fsync(file.fileno())
         temporary.replace(target)
     except BrokenPipeError:
         raise

@@ -39,7 +39,7 @@ def claim(
         raise InputError(f"{path} cannot be written.", "Choose a folder that you may write to.")
     if not path.exists():
         return
-    if any(os.path.exists(file) and path.samefile(file) for file in _files(inputs)):  # noqa: PTH110 - any name
+    if any(os.path.exists(file) and path.samefile(file) for file in input_files(inputs)):  # noqa: PTH110 - any name
         raise InputError(f"{path} is one of the inputs, and would be lost.", "Name another file to write.")
     if not (force or path.stat().st_size == 0 or (own and os.access(path, os.R_OK | os.W_OK) and own(path))):
         raise InputError(
@@ -79,7 +79,7 @@ def own_text(*marks: str) -> Own:
 
     def own(path: Path) -> bool:
         with path.open("rb") as file:
-            head = file.read(_HEAD_BYTES)
+            head = file.read(_HEAD_BYTES).replace(b"\r\n", b"\n")
         return all(mark.encode() in head for mark in marks)
 
     return own
@@ -94,7 +94,7 @@ def own_csv(header: Sequence[str]) -> Own:
     """A table with exactly this header, to which no column and no note has been added."""
 
     def own(path: Path) -> bool:
-        with path.open(encoding="utf-8", newline="") as file:
+        with path.open(encoding="utf-8-sig", newline="") as file:
             rows = csv.reader(file, strict=True)
             try:
                 return next(rows, None) == list(header) and set(map(len, rows)) <= {len(header)}
@@ -117,13 +117,14 @@ def own_archive(*members: str) -> Own:
     return own
 
 
-def _files(inputs: Iterable[object]) -> Iterator[StrPath]:
+def input_files(inputs: Iterable[object]) -> Iterator[StrPath]:
+    """The files that `claim`'s ``inputs`` stand for."""
     for item in inputs:
         if isinstance(item, str | os.PathLike):
             yield item
         elif isinstance(item, Entry):
-            yield from _files([item.recording])
+            yield from input_files([item.recording, item.files])
         elif isinstance(item, Recording):
-            yield from _files([item.path, item.labels, item.turns])
+            yield from input_files([item.path, item.labels, item.turns])
         elif isinstance(item, list | tuple):
-            yield from _files(item)
+            yield from input_files(item)

@@ -1,6 +1,7 @@
 """Users' text files: UTF-8, UTF-16 or Windows-1252, with any line ends."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,12 @@ MAX_BYTES = 200_000_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 1 << 20
 _MAX_LINE = 10_000_000  # characters; a manifest's row may hold a long transcript
+# Any bytes pass for Windows-1252. These are what other code pages look like in it, and Western text does not.
+_OTHER_CODE_PAGE = re.compile(
+    r"[À-ÿ]{3}|\b[À-ß][à-ÿ]\b(?<!Çà)"  # Cyrillic, Greek, Hebrew, Arabic
+    r"|[ˆƒ]|[^\x00-\x7f][†‡‰]|[À-ÿ][¡-ª¬-³µ¶¸-º¼-¿]|[¡-¾]{3}"  # East Asian
+    r"|[a-zA-Z][ðþýÐÞÝ]|[ðþýÐÞÝ][a-zA-Z]|ø[áéíì]|[a-z]{2}[³¹¥¾]|[³¹£¯¥][a-z]{2}"  # Turkish, Czech, Polish
+)
 
 
 def read_text(path: StrPath) -> str:
@@ -69,6 +76,11 @@ def _encoding(data: bytes, path: StrPath) -> str:
     match = from_bytes(data, steps=1, chunk_size=1, threshold=99, cp_isolation=_ENCODINGS).best()
     if match is None:
         raise _not_text(path)
+    if match.encoding == "cp1252" and _OTHER_CODE_PAGE.search(str(match)):
+        raise InputError(
+            f"{path} is in a code page that it does not name, so its letters cannot be known.",
+            "Save it as UTF-8; a spreadsheet calls that 'CSV UTF-8'.",
+        )
     return match.encoding
 
 

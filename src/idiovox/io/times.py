@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from idiovox.errors import InputError
 
@@ -18,3 +19,16 @@ def parse_seconds(text: str) -> float:
         if math.isfinite(seconds):
             return seconds
     raise InputError(f"{text!r} is not a time. Give seconds, mm:ss or h:mm:ss.")
+
+
+def parse_spans(texts: Iterable[str] | None) -> tuple[tuple[float, float], ...]:
+    """``START-END`` pairs; either may be left out."""
+    spans = []
+    for text in texts or ():
+        start, dash, end = text.replace("–", "-").partition("-")
+        if not dash:
+            raise InputError(f"{text!r} is not a stretch of time. Write START-END, as in 1:05-2:30.")
+        spans.append(
+            (parse_seconds(start.strip() or "0"), parse_seconds(end) if end.strip() else float("inf"))
+        )
+    return tuple(spans)

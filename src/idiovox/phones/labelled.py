@@ -1,7 +1,7 @@
 """The phones of a user's own label file."""
 
 import re
-from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from idiovox.errors import InputError
@@ -10,12 +10,12 @@ from idiovox.io.audio.reader import AudioFacts
 from idiovox.io.labels import FileTier, holds_phones, read_labels
 from idiovox.io.labels.tiers import bare_symbol, check_forward, labelled, named_as_phones
 from idiovox.names import listed, same_name
-from idiovox.phones.alphabets import ALPHABETS, alphabet_named, is_noise, is_release, to_ipa
+from idiovox.phones.alphabets import is_noise, is_release
 from idiovox.phones.inventory import phone_class
+from idiovox.phones.translating import ASPIRATION, translate
 from idiovox.recording import Recording
 from idiovox.timeline import Timeline
 
-_MOST_UNKNOWN = 0.1  # of the tokens; with more, the alphabet itself is in doubt
 _ROUNDING_S = 0.011  # tools round times to a frame of 10 ms
 _OVERHANG_S = 0.05
 _LENGTH_DOUBT_S = 0.1
@@ -34,7 +34,7 @@ def read_phones(
         raise InputError(f"{recording} has no label file.", "Give one with {labels}.")
     path = Path(recording.labels)
     tiers = read_labels(path, rate_hz=rate_hz, audio_name=recording.path.stem if recording.path else None)
-    tier = _named_tier(tiers, recording.tier, path) if recording.tier else _phone_tier(tiers, recording, path)
+    tier = chosen_tier(tiers, recording, path)
     check_forward(tier, path)
     items = sorted(labelled(tier), key=lambda item: item.start)
     symbols = {label: bare_symbol(label) for label in {item.label for item in items}}
@@ -42,10 +42,9 @@ def read_phones(
     items = [item for item in items if item.label in symbols]
     if not items:
         raise InputError(f"{path} has only pauses and noises in its tier. Give labels that mark phones.")
-    counts = Counter(symbols[item.label] for item in items)
-    ipa, unknown = _translate(counts, recording.alphabet, path)
-    cautions = [*tier.cautions, *unknown, *_check_fit(tier, items, duration_s, path)]
-    classes = {symbol: phone_class(sound) for symbol, sound in ipa.items()}
+    ipa, notes = translate([symbols[item.label] for item in items], recording.alphabet, path)
+    cautions = [*tier.cautions, *notes, *_check_fit(tier, items, duration_s, path)]
+    classes = {symbol: phone_class(sound) for symbol, sound in ipa.items() if sound != ASPIRATION}
 
     phones: list[Phone] = []
     reached, previous = 0.0, ""
@@ -58,8 +57,11 @@ def read_phones(
             )
         if end <= start:
             continue
-        if symbol in ipa:
-            if previous in ipa and start - reached < _ROUNDING_S and is_release(previous, symbol):
+        follows = previous in classes and start - reached < _ROUNDING_S
+        if ipa.get(symbol) == ASPIRATION and follows and classes[previous] == "occlusive":
+            phones[-1] = replace(phones[-1], end=end)
+        elif symbol in classes:
+            if follows and is_release(previous, symbol):
                 start = phones.pop().start
             phones.append(Phone(start, end, ipa[symbol], classes[symbol]))
         reached, previous = end, symbol
@@ -70,9 +72,15 @@ def selected_phones(
     recording: Recording, facts: AudioFacts, timeline: Timeline
 ) -> tuple[tuple[Phone, ...], tuple[str, ...]]:
     """`read_phones`, less those that lie outside the audio that was read."""
-    phones, cautions = read_phones(recording, duration_s=facts.duration_s, rate_hz=facts.rate_hz)
+    with recording.naming_files():
+        phones, cautions = read_phones(recording, duration_s=facts.duration_s, rate_hz=facts.rate_hz)
     joined_s = timeline.from_file([(phone.start, phone.end) for phone in phones]).reshape(-1, 2)
     return tuple(phone for phone, (start, end) in zip(phones, joined_s, strict=True) if end > start), cautions
+
+
+def chosen_tier(tiers: list[FileTier], recording: Recording, path: Path) -> FileTier:
+    """The tier that the recording names, or else the one that holds its speaker's phones."""
+    return _named_tier(tiers, recording.tier, path) if recording.tier else _phone_tier(tiers, recording, path)
 
 
 def _named_tier(tiers: list[FileTier], name: str, path: Path) -> FileTier:
@@ -119,34 +127,6 @@ def _ask_for_tier(path: Path, cause: str, tiers: list[FileTier], candidates: lis
     return InputError(
         f"{path} {cause}. Its tiers: {listed(shown, 30) or 'none'}.", "Give {tier} a name or a number."
     )
-
-
-def _translate(counts: Counter[str], alphabet: str | None, path: Path) -> tuple[dict[str, str], list[str]]:
-    """Each known symbol's IPA in the alphabet that knows the most tokens, and a note on the rest."""
-    readings = {
-        name: {symbol: ipa for symbol in counts if (ipa := to_ipa(symbol, name))}
-        for name in ([alphabet_named(alphabet)] if alphabet else ALPHABETS)
-    }
-    known = {name: sum(counts[symbol] for symbol in reading) for name, reading in readings.items()}
-    best = [name for name in readings if known[name] == max(known.values())]
-    if "timit" in best and path.suffix.lower() == ".phn":
-        best = ["timit"]
-    reading, n_unknown = readings[best[0]], counts.total() - known[best[0]]
-    unknown = [symbol for symbol, _ in counts.most_common() if symbol not in reading]
-    shown = listed([repr(symbol[:20]) for symbol in unknown], 15)
-    if n_unknown > _MOST_UNKNOWN * counts.total():
-        nearest = best[0] if alphabet or reading else "any alphabet"
-        raise InputError(
-            f"{path} has symbols that are not phones in {nearest}: {shown}.",
-            f"Correct them, or give {{tier}} or {{alphabet}} ({', '.join(ALPHABETS)}).",
-        )
-    if differing := [symbol for symbol in counts if len({readings[name].get(symbol) for name in best}) > 1]:
-        meanings = ", ".join(f"{readings[name].get(differing[0], 'unknown')} in {name}" for name in best)
-        raise InputError(
-            f"{path} fits several alphabets: {differing[0]!r} is {meanings}.", "Name one with {alphabet}."
-        )
-    caution = f"{n_unknown} labels are unknown in {best[0]} and were left out: {shown}"
-    return reading, [caution] if unknown else []
 
 
 def _check_fit(tier: FileTier, items: list[Interval], duration_s: float, path: Path) -> list[str]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from idiovox.names import printable
+
 MISSING = "–"
 
 
@@ -33,16 +35,16 @@ def print_tables(heading: str, tables: Iterable[Table], cautions: Iterable[str])
 
     prose = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
     wide = Console(markup=False, emoji=False, highlight=False, width=10_000)
-    prose.print(heading)
+    prose.print(printable(heading, lines=True))
     for table in tables:
         grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for column, name in enumerate(table.header):
-            grid.add_column(name, justify="left" if column < table.labels else "right")
+            grid.add_column(printable(name), justify="left" if column < table.labels else "right")
         for row in table.rows:
-            grid.add_row(*row)
-        prose.print(f"\n{table.title}", style="bold")
+            grid.add_row(*map(printable, row))
+        prose.print(f"\n{printable(table.title)}", style="bold")
         wide.print(grid)
         if table.note:
-            prose.print(table.note, style="dim")
+            prose.print(printable(table.note, lines=True), style="dim")
     for position, caution in enumerate(cautions):
-        prose.print("\n" * (position == 0) + f"Caution: {caution}")
+        prose.print("\n" * (position == 0) + f"Caution: {printable(caution)}")

@@ -24,6 +24,7 @@ def recording_key(item: RecordingLike | Entry) -> str:
     """
     recording = item.recording if isinstance(item, Entry) else as_recording(item)
     parts: dict[str, Any] = vars(recording) | {"source": (sha256(recording), recording.name)}
+    del parts["given_as"]
     if isinstance(recording.source, np.ndarray):
         parts["array"] = (recording.source.dtype.str, recording.source.shape)
     for field in ("labels", "turns"):
@@ -66,6 +67,5 @@ class ResultCache:
             raise KeyError(place) from error
 
     def save(self, place: Path, result: object) -> None:
-        with replacing(place) as temporary:
-            temporary.chmod(0o600)
+        with replacing(place, private=True, durable=False) as temporary:  # a damaged entry is made again
             temporary.write_bytes(pack(result))

@@ -1,12 +1,14 @@
 """Running one function on a Dask cluster whose workers see the same files."""
 
 import io
+import ipaddress
 import uuid
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import cloudpickle
 
@@ -16,6 +18,29 @@ from idiovox.runs.workers import Pending, attempt
 
 distributed: Any = import_extra("distributed", extra="cluster")
 
+_VOUCHED = "unencrypted://"
+
+
+def safe_address(address: str) -> str:
+    """The address for Dask. Speech and profiles leave this machine in clear only if the address says so."""
+    if address.startswith(_VOUCHED):
+        return "tcp://" + address.removeprefix(_VOUCHED)
+    scheme, _, place = address.rpartition("://")
+    with suppress(ValueError):  # not an IP address
+        host = urlsplit(f"//{place}").hostname or ""
+        if (
+            scheme in ("tls", "wss", "inproc")
+            or host == "localhost"
+            or ipaddress.ip_address(host).is_loopback
+        ):
+            return address
+    raise InputError(
+        "people's voices would cross the network unencrypted.",
+        "Set up TLS as the manual's page on large runs shows, and give a tls:// address. "
+        f"If the network is private, write {_VOUCHED}HOST:PORT.",
+        subject=address,
+    )
+
 
 class Cluster:
     """Workers may come and go: the scheduler gives the function to each, and repeats lost items."""
@@ -24,8 +49,15 @@ class Cluster:
 
     def __init__(self, pickled_function: bytes, address: str) -> None:
         self._address, self._name = address, f"idiovox-{uuid.uuid4().hex}"
+        checked = safe_address(address)
         try:
-            self._client = distributed.Client(address, set_as_default=False)
+            self._client = distributed.Client(checked, set_as_default=False)
+        except TypeError as error:  # how Dask says that it has no certificate
+            raise InputError(
+                "Dask has no TLS certificate to connect with.",
+                "Name one in its configuration, as the manual's page on large runs shows.",
+                subject=address,
+            ) from error
         except (OSError, ValueError) as error:
             raise InputError(
                 f"{address}: no Dask scheduler answers there. Start one with 'dask scheduler' and give the "
@@ -108,5 +140,5 @@ class _AbsolutePaths(cloudpickle.Pickler):
                 for name in ("source", "turns", "labels")
                 if isinstance(fields[name], str)
             }
-            return Recording, ("",), fields | paths
+            return Recording, ("",), fields | paths | {"given_as": str(value)}
         return super().reducer_override(value)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from idiovox.errors import InputError
 from idiovox.io.labels import write_textgrid
+from idiovox.io.outputs import claim, input_files
 from idiovox.io.tables.corpus import CorpusLike, as_corpus
 from idiovox.names import folded, naming
 from idiovox.recording import Entry, StrPath
@@ -28,25 +29,38 @@ class AlignedFile:
 
 
 def align_corpus(
-    corpus: CorpusLike, folder: StrPath, *, language: str | None = None, run: Run | None = None
+    corpus: CorpusLike,
+    folder: StrPath,
+    *,
+    language: str | None = None,
+    run: Run | None = None,
+    force: bool = False,
 ) -> list[AlignedFile]:
-    """Write a TextGrid for each row under ``folder``, in the layout of the audio. No file is replaced.
+    """Write a TextGrid for each row under ``folder``, in the layout of the audio.
 
     Args:
         language: For the rows that name none.
+        force: Replace the TextGrids that are there, which are otherwise kept. The corpus's own files still are.
     """
     entries, folder = as_corpus(corpus), Path(folder)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. For a corpus, give a folder to write into.")
     paths = [folder / name for name in _names(entries)]
-    new = {row: entry for row, entry in enumerate(entries) if not os.path.lexists(paths[row])}
+    inputs = {os.path.realpath(file) for file in input_files(entries)} if force else set()
+
+    def is_free(path: Path) -> bool:
+        return not os.path.lexists(path) or (force and os.path.realpath(path) not in inputs)
+
+    new = {row: entry for row, entry in enumerate(entries) if is_free(paths[row])}
+    for row in new:
+        claim(paths[row], force=force)
     wanted = [replace(entry, language=entry.language or language) for entry in new.values()]
     done = [AlignedFile(entry, path, kept=True) for entry, path in zip(entries, paths, strict=True)]
     for row, found in zip(new, map_recordings(_align, wanted, run=run, label="Aligning"), strict=True):
         if isinstance(found, InputError):
             done[row] = replace(done[row], kept=False, error=naming(entries[row].recording, found))
-        elif not os.path.lexists(paths[row]):
-            write_textgrid(paths[row], found.tiers, found.duration_s)
+        elif is_free(paths[row]):
+            write_textgrid(paths[row], found.tiers, found.duration_s, force=force)
             done[row] = replace(done[row], kept=False, cautions=found.cautions)
     return done
 

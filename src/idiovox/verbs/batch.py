@@ -1,19 +1,24 @@
 """Scores many pairs, profiling each recording once."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from idiovox.engine.file import SystemLike, load_system
-from idiovox.engine.weighing import Scales
+from idiovox.engine.model import System
+from idiovox.engine.weighing import Prepared, Scales, prepared
 from idiovox.errors import InputError
+from idiovox.io.outputs import claim, own_csv
 from idiovox.io.tables.table import write_csv
-from idiovox.io.tables.trials import Trials
+from idiovox.io.tables.trials import Side, Trials
 from idiovox.recording import Recording, RecordingLike, StrPath, as_recording
-from idiovox.runs.parallel import Run
+from idiovox.runs.cache import recording_key
+from idiovox.runs.parallel import Run, map_recordings
 from idiovox.runs.profiles import scales_of
+from idiovox.verbs.comparing import measure_recording, pooled_side
 
 _CHUNK = 20_000
 _DIGITS = 5
@@ -67,27 +72,59 @@ def score(
     return scores
 
 
+def _scales(sides: list[Side], system: System, run: Run | None) -> Scales:
+    """A side of several recordings is pooled as `compare` pools it."""
+    pooled = {row: side for row, side in enumerate(sides) if isinstance(side, tuple) and len(side) > 1}
+    later = InputError("The side has not been pooled.")
+    alone = [
+        later if row in pooled else s if isinstance(s, InputError) else s[0] for row, s in enumerate(sides)
+    ]
+    scales = scales_of(alone, system, run)
+    work, key = partial(_pooled, system), partial(_pooled_key, system)
+    results = map_recordings(work, list(pooled.values()), run=run, label="Pooling", key=key) if pooled else ()
+    for row, found in zip(pooled, results, strict=True):
+        del scales.errors[row]
+        scales[row] = found
+    return scales
+
+
+def _pooled(system: System, recordings: tuple[Recording, ...]) -> Prepared:
+    side = pooled_side([measure_recording(recording, system) for recording in recordings], system)
+    return prepared(side.profile, system)
+
+
+def _pooled_key(system: System, recordings: tuple[Recording, ...]) -> str:
+    return "".join(map(recording_key, recordings)) + system.sha256
+
+
 def score_file(
-    trials: StrPath, output: StrPath, *, system: SystemLike = None, run: Run | None = None
+    trials: StrPath,
+    output: StrPath,
+    *,
+    system: SystemLike = None,
+    run: Run | None = None,
+    force: bool = False,
 ) -> tuple[int, int]:
-    """Write a trial list's rows with their scores as CSV, in bounded memory. Returns (rows, rows with errors)."""
-    system, table = load_system(system), Trials(trials)
-    located = table.recordings()
-    places = {path: place for place, path in enumerate(dict.fromkeys(located.values()))}
-    place_of = {cell: places[path] for cell, path in located.items()}
+    """Write a trial list's rows with their scores as CSV, in bounded memory. Returns (rows, rows with errors).
+
+    Args:
+        force: Replace a file at ``output`` that is not an earlier table of scores with these columns.
+    """
+    table = Trials(trials)
+    sides = table.recordings()
     # Scores from an earlier run are replaced, so that no column stands twice.
     kept = [column for column, name in enumerate(table.header) if name.strip().lower() not in COLUMNS]
+    header = [*(table.header[column] for column in kept), *COLUMNS]
+    claim(output, inputs=[*table.files, system, *sides.values()], force=force, own=own_csv(header))
+    places = {side: place for place, side in enumerate(dict.fromkeys(sides.values()))}
+    place_of = {key: places[side] for key, side in sides.items()}
+    scales = _scales(list(places), load_system(system), run)
     counts = [0, 0]
 
     def rows() -> Iterator[Sequence[object]]:
-        scales = scales_of(
-            [path if isinstance(path, InputError) else Recording(path) for path in places], system, run
-        )
         stream = iter(table)
         while chunk := list(islice(stream, _CHUNK)):
-            found = _columns(
-                scales, *([place_of[row[side]] for row in chunk] for side in (table.known, table.questioned))
-            )
+            found = _columns(scales, *([place_of[key] for key in keys] for keys in table.keys(chunk)))
             found[-2] = list(map(" ".join, found[-2]))
             if len(kept) < len(table.header):
                 chunk = [[row[column] for column in kept] for row in chunk]
@@ -95,5 +132,5 @@ def score_file(
             counts[1] += len(chunk) - found[-1].count(None)
             yield from ([*row, *cells] for row, *cells in zip(chunk, *found, strict=True))
 
-    write_csv(output, [*(table.header[column] for column in kept), *COLUMNS], rows())
+    write_csv(output, header, rows())
     return counts[0], counts[1]

@@ -191,9 +191,9 @@ def test_the_hash_is_that_of_the_whole_file(examples):
 
 
 def test_a_span_in_a_long_flac_is_reached_without_decoding_the_rest(tmp_path, monkeypatch):
-    path, decoded, add = write(tmp_path / "a.flac", hiss(3600 * 4000, -60), 4000), [], decoding._Batch.add
+    path, decoded, add = write(tmp_path / "a.flac", hiss(3600 * 4000, -60), 4000), [], decoding.Batch.add
     monkeypatch.setattr(
-        decoding._Batch, "add", lambda batch, frame: (decoded.append(frame.samples), add(batch, frame))
+        decoding.Batch, "add", lambda batch, frame: (decoded.append(frame.samples), add(batch, frame))
     )
     assert read(Recording(path, spans=((1800, 1801),)))[1].facts.duration_s == 3600
     assert 0 < sum(decoded) < 300 * 4000

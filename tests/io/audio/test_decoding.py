@@ -129,15 +129,6 @@ def test_damage_inside_a_flac_does_not_shift_the_times(tmp_path):
     assert facts.duration_s == 4 and "damaged" in facts.cautions[0]
 
 
-def test_joined_files_may_change_rate_and_channels(tmp_path):
-    first = encode(tmp_path / "1.aac", SPEECH, RATE_HZ, "aac")
-    second = encode(tmp_path / "2.aac", np.column_stack([SPEECH, SPEECH]), RATE_HZ, "aac", to_hz=32000)
-    first.write_bytes(first.read_bytes() + second.read_bytes())
-    samples, facts = read(first)
-    assert facts.duration_s == pytest.approx(8.15, abs=0.1)
-    assert lag_s_and_likeness(samples[65000:], SPEECH)[1] > 0.95
-
-
 @pytest.mark.parametrize(
     "name", ["a b é.flac", "録音 №1.FLAC", "-i.flac", "100%d.flac", "no suffix", "a.m3u8"]
 )

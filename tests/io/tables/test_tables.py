@@ -1,4 +1,5 @@
 import csv
+import math
 import tracemalloc
 
 import pytest
@@ -23,7 +24,10 @@ def test_rows_stay_as_typed_on_every_pass(tmp_path):
     assert (found.header, found.known, found.questioned) == (("Case", "Questioned", "KNOWN"), 2, 1)
     assert list(found) == list(found) == [["007", "q.wav", "d\\k.wav"], ["1;5", "", "d\\k.wav"]]
     files = found.recordings()
-    assert (files["d\\k.wav"], files["q.wav"]) == (tmp_path / "d" / "k.wav", tmp_path / "q.wav")
+    assert (files["d\\k.wav"][0].path, files["q.wav"][0].path) == (
+        tmp_path / "d" / "k.wav",
+        tmp_path / "q.wav",
+    )
     assert isinstance(files[""], InputError)
 
 
@@ -33,13 +37,64 @@ def test_voxceleb(tmp_path):
     assert list(found)[1] == ["0", "id1/a/1.wav", "id2/c/1.wav"]
 
 
+def selected(found):
+    """For each row and side, the (file, spans, channel) of its recordings."""
+    sides = found.recordings()
+    rows = zip(*found.keys(list(found)), strict=True)
+    return [[[(one.name, one.spans, one.channel) for one in sides[key]] for key in row] for row in rows]
+
+
+@pytest.mark.parametrize(("name", "speakers"), [("spk2utt", "A r1 r1-a\n"), ("utt2spk", "r1 A\nr1-a A\n")])
+def test_kaldi_segments_and_speakers(tmp_path, name, speakers):
+    (tmp_path / "wav.scp").write_text("r1 1.wav\nr2 2.wav\n")
+    (tmp_path / "segments").write_text("r1 r1 6 -1\nr1-a r1 0 5.5 1\n")
+    (tmp_path / name).write_text(speakers)
+    late, early, whole = ("1.wav", ((6, math.inf),), None), ("1.wav", ((0, 5.5),), 2), ("2.wav", (), None)
+    found = trials(tmp_path, "r1 r2 nontarget\nA r2 target\n")
+    assert selected(found) == [[[late], [whole]], [[late, early], [whole]]]
+
+
+def test_voices_and_sre_keys(tmp_path):
+    (tmp_path / "wav.scp").write_text("m1 1.wav\ns1 2.sph\n")
+    found = trials(tmp_path, "m1 dev/3.wav imp\nm1 s1 tgt\n")
+    assert selected(found)[0] == [[("1.wav", (), None)], [("3.wav", (), None)]]
+    found = trials(
+        tmp_path, "modelid\tsegmentid\tside\ttargettype\nm1\ts1\ta\ttarget\nm1\ts1\tb\tnontarget\n"
+    )
+    assert found.header == ("known", "questioned", "side", "target")
+    assert [row[1] for row in selected(found)] == [[("2.sph", (), 1)], [("2.sph", (), 2)]]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Иванов", "cp1251"),
+        ("Ян", "cp1251"),
+        ("Иванов", "koi8_r"),
+        ("Νίκος", "cp1253"),
+        ("Dvořák", "cp1250"),
+        ("Michał", "cp1250"),
+        ("Yılmaz", "cp1254"),
+        ("דוד", "cp1255"),
+        ("محمد", "cp1256"),
+        ("张伟", "gbk"),
+        ("김민수", "cp949"),
+        ("田中", "cp932"),
+    ],
+)
+def test_another_code_page_is_not_taken_for_western(tmp_path, name, encoding):
+    (tmp_path / "t.csv").write_bytes(f"known,questioned,who\na.wav,b.wav,{name}\n".encode(encoding))
+    with pytest.raises(InputError, match="UTF-8"):
+        list(Trials(tmp_path / "t.csv"))
+
+
 def test_kaldi(tmp_path):
     text = "u1 u2 target\nu1 u3 nontarget\n"
     with pytest.raises(InputError, match=r"wav\.scp"):
         trials(tmp_path, text)
     (tmp_path / "wav.scp").write_text("u1 my audio/1.wav\nu2 sox 2.sph -t wav - |\n")
     files = trials(tmp_path, text).recordings()
-    assert files["u1"] == tmp_path / "my audio" / "1.wav"
+    assert files["u1"][0].path == tmp_path / "my audio" / "1.wav"
     assert "never run" in str(files["u2"])
     assert "not in the wav.scp" in str(files["u3"])
 
@@ -93,6 +148,7 @@ def test_an_accent_far_into_a_windows_file(tmp_path):
         "Zoé,Müller",
         "a",
         "où",
+        "Conceição, Jääskeläinen, Søren Åberg, Straße, Muñoz, créée, Çà et là, «été», ¿Qué? 1º 20°",
         "Taḥbult iγer a",
         "ʃ ɛ̃ ɑ̃ ɔ̃ ˈaː",
         "語,語",

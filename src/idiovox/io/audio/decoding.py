@@ -1,18 +1,28 @@
 """Every other format, through PyAV. Samples keep the times at which a player would sound them."""
 
 import contextlib
-import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import av
-import numpy as np
 from av.container import InputContainer
 
 from idiovox.errors import InputError
-from idiovox.io.audio.sound import Chunks, Ranges, Sound, cut_off_caution
+from idiovox.io.audio.frames import Batch
+from idiovox.io.audio.parts import Form, Parts
+from idiovox.io.audio.sound import (
+    MAX_DURATION_S,
+    Chunks,
+    LenientFile,
+    Placed,
+    Ranges,
+    Sound,
+    cut_off_caution,
+    selected,
+)
 from idiovox.io.audio.truncation import ends_inside_ogg_page, is_torn_mp3, promised_s
+from idiovox.io.audio.unreadable import EXPORT, NotAudioError, unreadable
 from idiovox.io.audio.wav import WavLayout
 
 # Formats that lead to other files or hosts, and bare samples, whose rate FFmpeg would guess.
@@ -20,24 +30,25 @@ _REFUSED = r"concat|dash|hls|imf|image2|lavfi|rtp|rtsp|sap|sdp|vobsub|webm_dash.
 _FORMATS = ",".join(sorted(name for name in av.formats_available if not re.fullmatch(_REFUSED, name)))
 _SEEK_EXACTLY = {"aiff", "au", "flac", "w64", "wav"}
 _SEEK_S = 20  # shorter gaps are decoded
-_GAP_S = (0.1, 600)  # a smaller jump in the timestamps is rounding, and a larger one is a new clock
+_GAP_S = 0.1  # a smaller jump in the timestamps is rounding
 _FRAME_S = 0.02  # of a packet that does not say
-
-Placed = Iterator[tuple[int, np.ndarray]]
+_AAC = 0xFF
+_ANY_PACKET_SIZE = {0x02, 0x06, 0x07, 0x11, 0x31}  # WAV's ADPCM, G.711 and GSM; others need a block a packet
 
 
 class DecodedSound(Sound):
     """The main sound track of a media file."""
 
-    def __init__(self, path: Path, wav: WavLayout | None) -> None:
-        self._path, self._wav = path, wav
+    def __init__(self, path: Path, name: str, wav: WavLayout | None, form: Form | None = None) -> None:
+        self._path, self.name, self._wav = path, name, wav
         with self._opened() as (container, stream):
             context, self._format = stream.codec_context, container.format.name.split(",")[0]
             self._promised_s = promised_s(container, stream, self._format)
             codec = context.codec.canonical_name
-            length = round((self._promised_s or 0) * context.sample_rate)
-            super().__init__(str(path), context.sample_rate, context.channels, codec, length)
-            self._layout, self._tracks = context.layout, len(container.streams.audio)
+            self._form = form or Form(context.sample_rate, context.channels)
+            super().__init__(name, *self._form, codec, round((self._promised_s or 0) * self._form.rate_hz))
+            self._layout = av.AudioLayout(f"{form.channels}c") if form else context.layout
+            self._tracks = len(container.streams.audio)
         is_exact = codec == "flac" or codec.startswith("pcm_")
         self.lossy = not is_exact and not context.codec.lossless
         self._seeks = is_exact and self._format in _SEEK_EXACTLY
@@ -49,40 +60,38 @@ class DecodedSound(Sound):
         """FFmpeg gets an open file under a neutral name, and no means of opening anything else."""
         options = {"protocol_whitelist": "none", "format_whitelist": _FORMATS}
         if self._wav:
-            options |= {
-                "max_size": "65536",
-                "ignore_length": str(int(self._wav.size != self._wav.declared_size)),
-            }
-        with _File(self._path) as file:
+            options["ignore_length"] = str(int(self._wav.size != self._wav.declared_size))
+            if self._wav.tag in _ANY_PACKET_SIZE:
+                options["max_size"] = "65536"
+        coding = self._wav.coding if self._wav else None
+        with LenientFile(self._path) as file:
+            if self._wav and self._wav.tag == _AAC and not self._wav.start.startswith(b"\xff"):
+                raise unreadable(self._path, self.name, "aac with no frame headers, in WAV")
             file.name = "audio." + re.sub(r"[^a-z0-9]", "", self._path.suffix.lower())  # .gsm has no header
             try:
                 with av.open(file, "r", container_options=options) as container:
                     stream = container.streams.best("audio")
                     if not container.streams.audio:
-                        raise InputError(f"{self._path}: has no sound track. {_REMEDY}")
+                        raise NotAudioError("has no sound track.", EXPORT, subject=self.name)
                     if not isinstance(stream, av.AudioStream) or not getattr(
                         stream.codec_context, "sample_rate", 0
                     ):
-                        raise InputError(f"{self._path}: {_UNREADABLE}")
+                        if not container.streams.audio[0].codec_context:
+                            coding = coding or f"a coding inside {container.format.long_name}"
+                        raise unreadable(self._path, self.name, coding)
                     stream.codec_context.thread_count = 1
                     yield container, stream
             except av.FFmpegError as error:
-                raise InputError(f"{self._path}: {_UNREADABLE}") from error
+                raise unreadable(self._path, self.name, coding) from error
 
     def read(self, ranges: Ranges) -> Chunks:
-        index = 0
-        for position, chunk in self._placed(ranges):
-            while index < len(ranges) and ranges[index][0] < position + len(chunk):
-                start, stop = ranges[index]
-                if stop > position:
-                    yield chunk[max(start - position, 0) : stop - position]
-                if stop > position + len(chunk):
-                    break
-                index += 1
+        return selected(self._placed(ranges), ranges)
 
     def _placed(self, ranges: Ranges) -> Placed:
         """(position, chunk) pairs that cover the ranges. The end is always read, to learn the length."""
-        self._lost, self._ends_badly = 0, False
+        self._lost, self._skipped, self._ends_badly = 0, 0, False
+        self._new_clocks: list[int] = []
+        self._parts = Parts(self._form)
         margin = round(_SEEK_S * self.rate_hz)
         last = (
             self._last_second()
@@ -92,7 +101,7 @@ class DecodedSound(Sound):
         wanted = (
             [(0, 2**62)] if last is None else [*(pair for pair in ranges if pair[0] < last), (last, 2**62)]
         )
-        reached = 0
+        reached, self._parts = 0, Parts(self._form)
         with self._opened() as (container, stream):
             chunks = self._decoded(container, stream)
             for start, stop in wanted:
@@ -100,10 +109,11 @@ class DecodedSound(Sound):
                     chunks = self._decoded(container, stream, seek_to=start)
                 while reached < stop and (placed := next(chunks, None)):
                     reached = self.within_limit(placed[0] + len(placed[1]))
+                    self._parts.check(ranges, reached, self.name)
                     yield placed
         self.length = reached
-        if reached <= self._lost:
-            raise InputError(f"{self._path}: {_UNREADABLE}")
+        if not self._parts.starts:
+            raise unreadable(self._path, self.name, self.codec)
         self.cautions = list(self._cautions())
 
     def _last_second(self) -> int | None:
@@ -122,22 +132,28 @@ class DecodedSound(Sound):
         rate_hz = round(self.rate_hz)
         tick = float(stream.time_base or 0) * rate_hz
         origin = (container.start_time or 0) / av.time_base * rate_hz
+        lead = max(0, round((stream.start_time or 0) * tick - origin))  # a video's sound may start late
         if seek_to is not None:
             container.seek(int((seek_to + origin) / tick), stream=stream)
         position = 0  # of the first sample that is still in the batch
-        batch = _Batch(self._layout, rate_hz)
+        batch = Batch(self._layout, rate_hz)
         for frame, stamp, lost in self._frames(container, stream, tick):
-            late = 0 if stamp is None else round(stamp * tick - origin) - position - round(batch.length)
+            here = position + round(batch.length)
+            late = 0 if stamp is None else round(stamp * tick - origin) - here
             if seek_to is not None:
                 position, seek_to = min(late, seek_to), None
                 batch.add_silence(late - position)  # where damage made the seek land late
                 self._lost += late - position
-            elif _GAP_S[0] * rate_hz < late < _GAP_S[1] * rate_hz:
+            elif _GAP_S * rate_hz < late < MAX_DURATION_S * rate_hz - here:
                 batch.add_silence(late)
-                self._lost += late
-            elif abs(late) > _GAP_S[0] * rate_hz or not position + batch.length:
+                self._skipped += late if here else max(0, late - lead)
+            elif abs(late) > _GAP_S * rate_hz or not here:
                 origin += late
+                self._new_clocks += [here] * (late > 0 and here > 0)
             if frame:
+                form = frame.sample_rate, frame.layout.nb_channels
+                if not (starts := self._parts.starts) or starts[-1][1] != form:
+                    starts.append((position + round(batch.length), Form(*form)))
                 batch.add(frame)
             else:
                 batch.add_silence(lost)
@@ -154,7 +170,8 @@ class DecodedSound(Sound):
         self, container: InputContainer, stream: av.AudioStream, tick: float
     ) -> Iterator[tuple[av.AudioFrame | None, int | None, int]]:
         """(frame, timestamp, 0), or (None, timestamp, samples) for a packet that cannot be decoded."""
-        last = None
+        last, first_hz = None, stream.codec_context.sample_rate
+        is_timed = self._seeks or not self._wav  # WAV has no timestamps, and FFmpeg guesses from the bit rate
         try:
             for packet in container.demux(stream):
                 try:
@@ -163,12 +180,13 @@ class DecodedSound(Sound):
                     self._ends_badly = True
                     if self._format != "flac":  # where only a file's torn end fails, or the timestamps tell
                         lost = min((packet.duration or 0) * tick, self.rate_hz) or _FRAME_S * self.rate_hz
-                        yield None, packet.pts, round(lost)
+                        yield None, packet.pts if is_timed else None, round(lost)
                     continue
                 for frame in frames:
                     self._ends_badly = False
                     # FFmpeg makes up a bare stream's timestamps from its first rate.
-                    yield frame, frame.pts if frame.sample_rate == self.rate_hz else None, 0
+                    is_timed &= frame.sample_rate == first_hz
+                    yield frame, frame.pts if is_timed else None, 0
                 last = packet if packet.size else last
             self._ends_badly |= bool(last and self._format == "mp3" and is_torn_mp3(bytes(last)))
         except av.FFmpegError:
@@ -182,69 +200,20 @@ class DecodedSound(Sound):
             yield cut_off_caution(found_s, self._promised_s)
         elif self._ends_badly or (self._format == "ogg" and ends_inside_ogg_page(self._path)):
             yield cut_off_caution(found_s)
-        if lost_s > _GAP_S[0]:
+        if lost_s > _GAP_S:
             yield (
                 f"{lost_s:.1f} s of the file are missing or damaged. "
                 "They were read as silence, which keeps the times."
             )
+        if (skipped_s := self._skipped / self.rate_hz) > _GAP_S:
+            yield (
+                f"The file's timestamps skip {skipped_s:.1f} s, as after a pause in recording or damaged packets. "
+                "That time was read as silence, which keeps the times."
+            )
+        if self._new_clocks:
+            yield (
+                f"At {self._new_clocks[0] / self.rate_hz:.1f} s the file's timestamps jump past 24 hours. "
+                "Later times are counted on without that jump."
+            )
         if self._tracks > 1:
             yield f"Of {self._tracks} sound tracks, only the main one was read. Export another to use it."
-
-
-_REMEDY = "Check that it plays, and export it as WAV or FLAC."
-_UNREADABLE = (
-    f"cannot be decoded: it is damaged or cut off, or is no audio file (nor is a playlist). {_REMEDY}"
-)
-
-
-class _File(io.FileIO):
-    def seek(self, offset: int, whence: int = 0, /) -> int:
-        """Fails as FFmpeg expects, when a damaged file points outside itself."""
-        try:
-            return super().seek(offset, whence)
-        except OSError:
-            return -1
-
-
-class _Batch:
-    """Joins small frames inside FFmpeg, and converts them together to one layout and rate."""
-
-    def __init__(self, layout: av.AudioLayout, rate_hz: int) -> None:
-        self.length = 0.0
-        self._layout, self._rate_hz = layout, rate_hz
-        self._chunks: list[np.ndarray] = []
-        self._form: tuple[str, int, int] | None = None
-        self._renew()
-
-    def _renew(self) -> None:
-        self._fifo, self._converter = av.AudioFifo(), av.AudioResampler("flt", self._layout, self._rate_hz)
-
-    def add(self, frame: av.AudioFrame) -> None:
-        form = frame.format.name, frame.layout.nb_channels, frame.sample_rate
-        if self._form and form != self._form:  # as in files that were joined end to end
-            self._convert(last=True)
-            self._renew()
-        self._form, frame.pts = form, None
-        self._fifo.write(frame)
-        self.length += frame.samples * self._rate_hz / frame.sample_rate
-
-    def add_silence(self, length: int) -> None:
-        self._convert(last=False)
-        channels = self._layout.nb_channels
-        for start in range(0, length, self._rate_hz):
-            self._chunks.append(
-                np.broadcast_to(np.float32(0), (min(self._rate_hz, length - start), channels))
-            )
-        self.length += length
-
-    def take(self, *, last: bool = False) -> list[np.ndarray]:
-        self._convert(last=last)
-        chunks, self._chunks = self._chunks, []
-        self.length -= sum(map(len, chunks))
-        return chunks
-
-    def _convert(self, *, last: bool) -> None:
-        frames = self._converter.resample(frame) if (frame := self._fifo.read()) else []
-        if last and self._form:
-            frames += self._converter.resample(None)
-        self._chunks += [frame.to_ndarray().reshape(frame.samples, -1) for frame in frames]

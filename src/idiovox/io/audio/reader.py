@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,11 @@ import soxr
 
 from idiovox.dsp.levels import ClippingMeter, without_offset
 from idiovox.errors import InputError
+from idiovox.io.audio.parts import Form, OtherFormError
+from idiovox.io.audio.sndfile import sndfile_sound
 from idiovox.io.audio.sound import MAX_DURATION_S, ArraySound, Chunks, Ranges, Sound, in_blocks
 from idiovox.io.audio.stereo import choose_channel
+from idiovox.io.audio.unreadable import NotAudioError
 from idiovox.io.audio.wav import WavSound, wav_layout
 from idiovox.recording import Recording, RecordingLike, as_recording
 from idiovox.timeline import Spans, Timeline, merged, overlap
@@ -64,7 +68,14 @@ class AudioReader:
         Yields:
             Float32 arrays (n,) of 20 s each. The last holds 10 to 30 s, or all of a shorter selection.
         """
-        sound = open_sound(self.recording)
+        try:
+            yield from self._blocks(open_sound(self.recording), rate_hz)
+        except OtherFormError as error:
+            if error.form is None:
+                raise
+            yield from self._blocks(open_sound(self.recording, error.form), rate_hz)  # no block has gone out
+
+    def _blocks(self, sound: Sound, rate_hz: float | None) -> Chunks:
         blocks = in_blocks(self.mono(sound), round(BLOCK_S * sound.rate_hz))
         blocks = (without_offset(block, sound.rate_hz) for block in blocks)
         if rate_hz and rate_hz != sound.rate_hz:
@@ -72,7 +83,8 @@ class AudioReader:
         yield from blocks
 
     def mono(self, sound: Sound) -> Chunks:
-        spans = _selection(self.recording)
+        with self.recording.naming_files():
+            spans = selection(self.recording)
         last_s = MAX_DURATION_S + 1
         ranges = [
             (round(min(a, last_s) * sound.rate_hz), round(min(b, last_s) * sound.rate_hz)) for a, b in spans
@@ -118,6 +130,7 @@ class AudioReader:
         """The index of the channel to use, the chunks to take it from, and cautions."""
         channel = self.recording.channel
         if channel is not None and channel not in range(1, sound.channels + 1):
+            list(islice(sound.read(ranges), 2))  # the selection may lie in a part that has it
             raise InputError(
                 f"has no channel {channel}, only {sound.channels}.",
                 "{channel} counts from 1.",
@@ -147,42 +160,58 @@ def read_samples(recording: RecordingLike, rate_hz: float) -> np.ndarray:
 
 def sha256(recording: RecordingLike) -> str:
     """The SHA-256 of the whole file's bytes, or of an array's, in hexadecimal."""
-    source = as_recording(recording).source
-    if isinstance(source, np.ndarray):
-        return hashlib.sha256(np.ascontiguousarray(source).data).hexdigest()
-    with _existing(Path(source)).open("rb") as file:
+    recording = as_recording(recording)
+    if isinstance(recording.source, np.ndarray):
+        return hashlib.sha256(np.ascontiguousarray(recording.source).data).hexdigest()
+    with _existing(Path(recording.source), str(recording)).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def open_sound(recording: Recording) -> Sound:
-    """All the channels and times of a recording, at its own rate."""
+def open_sound(recording: Recording, form: Form | None = None) -> Sound:
+    """All the channels and times of a recording, at its own rate. The declared coding chooses the decoder.
+
+    Args:
+        form: Of a file whose rate or channels change, that of the part to read. By default, the first.
+    """
     if isinstance(recording.source, np.ndarray):
         return ArraySound(recording.source, recording.rate_hz)
-    path = _existing(Path(recording.source))
+    name = str(recording)
+    path = _existing(Path(recording.source), name)
     layout = wav_layout(path)
     if layout and layout.plain:
-        return WavSound(path, layout)
+        return WavSound(path, name, layout)
+    if sound := sndfile_sound(path, name, layout):
+        return sound
     from idiovox.io.audio.decoding import DecodedSound  # loading FFmpeg takes longer than reading a WAV file
 
-    return DecodedSound(path, layout)
+    return DecodedSound(path, name, layout, form)
 
 
-def _existing(path: Path) -> Path:
+def holds_audio(path: Path) -> bool:
+    """Whether the file's content says that it is a recording, even one that cannot be decoded."""
+    try:
+        open_sound(Recording(path))
+    except InputError as error:
+        return not isinstance(error, NotAudioError)
+    return True
+
+
+def _existing(path: Path, name: str) -> Path:
     try:
         if not path.is_file():
-            cause = "is a folder or a device, not a file" if path.exists() else "no such file"
-            raise InputError(f"{path}: {cause}. Give the path of an audio file on this computer.")
+            cause = "is a folder or a device, not a file." if path.exists() else "no such file."
+            raise NotAudioError(cause, "Give the path of an audio file on this computer.", subject=name)
         with path.open("rb") as file:
             if not file.read(1):
-                raise InputError(f"{path}: the file is empty. Export or copy it again.")
+                raise NotAudioError("the file is empty.", "Export or copy it again.", subject=name)
     except OSError as error:
-        raise InputError(
-            f"{path}: cannot be opened ({error.strerror}). Check its name and permissions."
+        raise NotAudioError(
+            f"cannot be opened ({error.strerror}).", "Check its name and permissions.", subject=name
         ) from error
     return path
 
 
-def _selection(recording: Recording) -> Spans:
+def selection(recording: Recording) -> Spans:
     """The spans, the speaker's turns, or what lies in both."""
     for start, end in recording.spans:
         if not 0 <= start < end:

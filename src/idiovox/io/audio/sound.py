@@ -1,5 +1,6 @@
 """What every source of samples offers, and the limits on all of them."""
 
+import io
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 
@@ -14,6 +15,7 @@ MAX_RATE_HZ = 384_000
 
 Ranges = list[tuple[int, int]]
 Chunks = Iterator[np.ndarray]
+Placed = Iterator[tuple[int, np.ndarray]]
 
 
 class Sound(ABC):
@@ -84,6 +86,28 @@ class ArraySound(Sound):
 
     def read(self, ranges: Ranges) -> Chunks:
         return (to_float(self._samples[start:stop], self._bits) for start, stop in self.pieces(ranges))
+
+
+class LenientFile(io.FileIO):
+    def seek(self, offset: int, whence: int = 0, /) -> int:
+        """Fails as a decoder expects, when a damaged file points outside itself."""
+        try:
+            return super().seek(offset, whence)
+        except OSError:
+            return -1
+
+
+def selected(placed: Placed, ranges: Ranges) -> Chunks:
+    """What lies in the ranges, of (position, chunk) pairs in order."""
+    index = 0
+    for position, chunk in placed:
+        while index < len(ranges) and ranges[index][0] < position + len(chunk):
+            start, stop = ranges[index]
+            if stop > position:
+                yield chunk[max(start - position, 0) : stop - position]
+            if stop > position + len(chunk):
+                break
+            index += 1
 
 
 def to_float(samples: np.ndarray, bits: int) -> np.ndarray:

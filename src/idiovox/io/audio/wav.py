@@ -20,20 +20,28 @@ _SLACK = 2**16  # programs that write to a pipe put a size this near to 2 or 4 G
 class WavLayout:
     """A WAV header. Offsets and sizes are in bytes; ``size`` is what the file really holds."""
 
+    order: str  # of bytes, as struct writes it
     tag: int
     channels: int
     rate_hz: int
     bytes_per_s: int
     block: int
+    bits: int
     offset: int
     size: int
     declared_size: int | None
+    start: bytes  # of the audio
 
     @property
     def plain(self) -> str | None:
         """The sample format, if it needs no decoder."""
         width, rest = divmod(self.block, self.channels or 1)
-        return None if rest else _PLAIN.get((self.tag, width))
+        fills = (self.bits + 7) // 8 in (0, width) or (self.bits, width) == (24, 4)
+        return _PLAIN.get((self.tag, width)) if fills and not rest and self.order == "<" else None
+
+    @property
+    def coding(self) -> str:
+        return f"{'big-endian ' * (self.order == '>')}WAV with the format tag 0x{self.tag:04X}"
 
     @property
     def cautions(self) -> list[str]:
@@ -51,11 +59,12 @@ def wav_layout(path: Path) -> WavLayout | None:
     """None if this is not a WAV file with a whole header."""
     end = path.stat().st_size
     with path.open("rb") as file:
-        if not re.fullmatch(rb"(RIFF|RF64|BW64)....WAVE", file.read(12), re.DOTALL):
+        if not (start := re.fullmatch(rb"(RIF[FX]|RF64|BW64)....WAVE", file.read(12), re.DOTALL)):
             return None
+        order = ">" if start[1] == b"RIFX" else "<"
         heads: dict[bytes, bytes] = {}
         for _ in range(_MAX_CHUNKS):
-            name, size = _chunk_header(file)
+            name, size = _chunk_header(file, order)
             offset = file.tell()
             if name in (b"data", b""):
                 break
@@ -64,30 +73,41 @@ def wav_layout(path: Path) -> WavLayout | None:
         form = heads.get(b"fmt ", b"")
         if name != b"data" or len(form) < 16:
             return None
-        tag, channels, rate_hz, bytes_per_s, block = struct.unpack_from("<HHIIH", form)
+        tag, channels, rate_hz, bytes_per_s, block, bits = struct.unpack_from(order + "HHIIHH", form)
         if tag == _EXTENSIBLE:
             tag = int.from_bytes(form[24:26], "little")
         if b"ds64" in heads:
             size = int.from_bytes(heads[b"ds64"][8:16], "little")
+        first = file.read(2)
         is_right = offset + size <= end and any(
-            _ends_audio(file, offset + size + pad, end) for pad in {0, size % 2}
+            _ends_audio(file, offset + size + pad, end, order) for pad in {0, size % 2}
         )
     is_unknown = not is_right and min(abs(size - 2**31), abs(size - 2**32)) < _SLACK
     real_size = size if is_right else end - offset
     return WavLayout(
-        tag, channels, rate_hz, bytes_per_s, block, offset, real_size, None if is_unknown else size
+        order,
+        tag,
+        channels,
+        rate_hz,
+        bytes_per_s,
+        block,
+        bits,
+        offset,
+        real_size,
+        None if is_unknown else size,
+        first,
     )
 
 
-def _chunk_header(file: BinaryIO) -> tuple[bytes, int]:
+def _chunk_header(file: BinaryIO, order: str) -> tuple[bytes, int]:
     header = file.read(8)
-    return struct.unpack("<4sI", header) if len(header) == 8 else (b"", 0)
+    return struct.unpack(order + "4sI", header) if len(header) == 8 else (b"", 0)
 
 
-def _ends_audio(file: BinaryIO, position: int, end: int) -> bool:
+def _ends_audio(file: BinaryIO, position: int, end: int, order: str) -> bool:
     """Whether the file's end, another chunk or a tag lies at this position, and not more samples."""
     file.seek(position)
-    name, size = _chunk_header(file)
+    name, size = _chunk_header(file, order)
     if not name or name.startswith((b"ID3", b"TAG", b"LIST", b"APET")):
         return True
     return bool(re.fullmatch(rb"[\w ]{4}", name)) and position + 8 + size <= end
@@ -96,9 +116,9 @@ def _ends_audio(file: BinaryIO, position: int, end: int) -> bool:
 class WavSound(Sound):
     """A WAV file of plain integers or floats."""
 
-    def __init__(self, path: Path, layout: WavLayout) -> None:
+    def __init__(self, path: Path, name: str, layout: WavLayout) -> None:
         length = layout.size // layout.block
-        super().__init__(str(path), layout.rate_hz, layout.channels, f"pcm_{layout.plain}", length)
+        super().__init__(name, layout.rate_hz, layout.channels, f"pcm_{layout.plain}", length)
         self._path, self._layout = path, layout
         self.cautions = layout.cautions
 

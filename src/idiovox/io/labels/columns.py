@@ -12,6 +12,15 @@ from idiovox.io.labels.tiers import FileTier, FormatError, number
 Lines = list[tuple[int, str]]
 _NUMBER = r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?"
 _TIMED = re.compile(rf"{_NUMBER}\s+{_NUMBER}(\s|$)")
+_DECIMAL = r"\d*[.,]\d+(?:[eE][-+]?\d+)?"
+_NONE = r"(?i:<NA>|NA)"
+# Names may hold spaces, so the fields are found from the times outwards: recording, channel, start, duration, label.
+_RTTM = re.compile(
+    rf"SPEAKER\s+(\S.*?)\s+(\S+)\s+({_NUMBER})\s+({_NUMBER})\s+{_NONE}\s+\S+\s+(\S.*?)"
+    rf"(?:\s+(?:{_NONE}|{_DECIMAL})){{0,2}}$"
+)
+_CTM = re.compile(rf"(\S.*?)\s+(\S+)\s+({_NUMBER})\s+({_DECIMAL})\s+(?!{_DECIMAL}(?:\s|$))(\S+)")
+_LONGEST_LINE = 1000  # that those two patterns are tried on
 _HTK_UNITS_PER_S = 10_000_000
 
 
@@ -22,11 +31,12 @@ def parse(text: str, suffix: str, rate_hz: float, audio_name: str) -> list[FileT
     texts = [line for _, line in lines]
     if not lines:
         return []
-    if suffix == ".rttm" or re.match(rf"SPEAKER\s+\S+\s+\S+\s+{_NUMBER}\s+{_NUMBER}\s", texts[0]):
-        turns = [(at, line) for at, line in lines if line.split()[0] == "SPEAKER"]
-        return _by_recording(turns, lambda fields: _timed(fields[1:5], fields[7]), audio_name)
+    if suffix == ".rttm" or _RTTM.match(texts[0][:_LONGEST_LINE]):
+        return _by_recording(
+            [(at, line) for at, line in lines if line.split()[0] == "SPEAKER"], _rttm, audio_name
+        )
     if suffix == ".ctm":
-        return _by_recording(lines, lambda fields: _timed(fields[:4], fields[4]), audio_name)
+        return _by_recording(lines, _ctm, audio_name)
     if texts[0] == "#!MLF!#":
         return _master_label_file(lines[1:], audio_name)
     if "#" in texts[:30] and _TIMED.match("".join(texts[texts.index("#") + 1 :][:1])):
@@ -85,15 +95,30 @@ def _esps(lines: Lines) -> FileTier:
     return FileTier("", tuple(Interval(start, end, label.split(";")[0]) for start, (end, _, label) in pairs))
 
 
-def _timed(fields: list[str], label: str) -> tuple[str, str, Interval]:
-    recording, channel, start, duration = fields
+def _rttm(line: str) -> tuple[str, str, Interval]:
+    if found := _RTTM.match(line[:_LONGEST_LINE]):
+        return _timed(*found.groups())
+    if len(fields := line.split()) > 10 or re.fullmatch(_NUMBER, fields[5]):
+        raise FormatError(
+            "the fields cannot be told apart; write <NA> <NA> between the duration and the speaker"
+        )
+    return _timed(fields[1], fields[2], fields[3], fields[4], fields[7])
+
+
+def _ctm(line: str) -> tuple[str, str, Interval]:
+    found = _CTM.match(line[:_LONGEST_LINE])
+    recording, channel, start, duration, label = found.groups() if found else line.split()[:5]
+    return _timed(recording, channel, start, duration, label)
+
+
+def _timed(recording: str, channel: str, start: str, duration: str, label: str) -> tuple[str, str, Interval]:
     return recording, channel, Interval(number(start), round(number(start) + number(duration), 9), label)
 
 
-def _by_recording(lines: Lines, read: Callable[[list[str]], tuple], audio_name: str) -> list[FileTier]:
+def _by_recording(lines: Lines, read: Callable[[str], tuple], audio_name: str) -> list[FileTier]:
     """A tier for each channel of the audio's recording."""
     recordings: dict[str, dict[str, list[Interval]]] = defaultdict(lambda: defaultdict(list))
-    for recording, channel, interval in _each(lines, lambda line: read(line.split())):
+    for recording, channel, interval in _each(lines, read):
         recordings[recording][channel].append(interval)
     if not recordings:
         return []
@@ -117,7 +142,7 @@ def _master_label_file(lines: Lines, audio_name: str) -> list[FileTier]:
 
 def _own_recording(names: list[str], audio_name: str) -> str:
     own = [name for name in names if name == audio_name] or [
-        name for name in names if PurePosixPath(name).stem == audio_name
+        name for name in names if audio_name in (PurePosixPath(name).stem, name.replace("_", " "))
     ]
     if len(own or names) > 1:
         raise FormatError(

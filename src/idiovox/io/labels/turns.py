@@ -23,9 +23,7 @@ def read_turns(path: StrPath, speaker: str | None, *, audio_name: str | None = N
         speaker: A tier's name or participant, or a label. It may be None when the file has one speaker.
         audio_name: The audio file's name without its suffix, for an RTTM file of several recordings.
     """
-    tiers = [tier for tier in read_labels(path, audio_name=audio_name) if _marked(tier)]
-    if not tiers:
-        raise InputError(f"{path} has no labelled intervals. Mark the speaker's turns in it.")
+    tiers = _marked_tiers(path, audio_name)
     names = _speakers(tiers)
     choices = listed([*map(repr, names)], 20)
     if speaker is None:
@@ -44,6 +42,17 @@ def read_turns(path: StrPath, speaker: str | None, *, audio_name: str | None = N
     if spans := overlap(merged((item.start, item.end) for item in own), alone):
         return spans
     raise InputError(f"{path}: every turn of {speaker!r} overlaps another's. Mark where they talk alone.")
+
+
+def turn_speakers(path: StrPath, *, audio_name: str | None = None) -> list[str]:
+    """The names that `read_turns` offers."""
+    return _speakers(_marked_tiers(path, audio_name))
+
+
+def _marked_tiers(path: StrPath, audio_name: str | None) -> list[FileTier]:
+    if tiers := [tier for tier in read_labels(path, audio_name=audio_name) if _marked(tier)]:
+        return tiers
+    raise InputError(f"{path} has no labelled intervals. Mark the speaker's turns in it.")
 
 
 def _marked(tier: FileTier) -> list[Interval]:

@@ -5,6 +5,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,6 +21,7 @@ _OPTIONAL = ("session", "language", "labels", "text", "start", "end", "channel",
 _TIME_COLUMN = re.compile(r"(start|end)[ _]?(?:time)?[ _]?[(\[]?(ms|s|secs?|seconds|(?:h+:)?mm:ss)?[)\]]?")
 _FORMULA_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]")
 _CHANNELS = {"left": 1, "l": 1, "a": 1, "right": 2, "r": 2, "b": 2}
+_TRANSCRIPTS = (".txt", ".srt", ".vtt", ".json")
 _T = TypeVar("_T")
 
 
@@ -38,7 +40,13 @@ def read_manifest(path: Path) -> list[Entry]:
         problems += [(line, cause) for cause in causes]
         if entry:
             audio = entry.recording
-            speech = (os.path.normpath(str(audio)), audio.channel, audio.spans, audio.turns, audio.speaker)
+            speech = (
+                os.path.normpath(str(audio.path)),
+                audio.channel,
+                audio.spans,
+                audio.turns,
+                audio.speaker,
+            )
             first_line, first = entries.setdefault(speech, (line, entry))
             if first.columns != entry.columns:  # a row that is simply repeated counts once
                 problems.append((line, f"the same audio as line {first_line}; give start and end, or turns"))
@@ -50,7 +58,7 @@ def read_manifest(path: Path) -> list[Entry]:
 
 class _RowReader:
     def __init__(self, table: Table, rows: list[list[str]]) -> None:
-        self.names = table.names
+        self.path, self.names = table.path, table.names
         self.positions = {name: table_column(table, name) for name in ("path", "speaker", *_OPTIONAL)}
         for position, name in enumerate(self.names):
             if (match := _TIME_COLUMN.fullmatch(name)) and self.positions[match[1]] is None:
@@ -60,6 +68,7 @@ class _RowReader:
         self.locator = Locator(table.path.parent)
         self.sidecars = Sidecars(self.locator)
         self.languages: dict[str, str] = {}
+        self.sessions: dict[str, str] = {}
         times = [row[at].strip() for name in ("start", "end") if (at := self.positions[name]) is not None
                  for row in rows]  # fmt: skip
         self.doubtful_times = _doubtful_times(times, table)
@@ -79,18 +88,13 @@ class _RowReader:
 
         audio, labels, turns = (parsed(name, self._file) for name in ("path", "labels", "turns"))
         start, end = parsed("start", self._time), parsed("end", self._time)
-        channel, text = parsed("channel", _channel), parsed("text", self._text)
+        channel, text = parsed("channel", parse_channel), _tidy(cells["text"]) or None
+        transcript = parsed("text", self._file) if (text or "").lower().endswith(_TRANSCRIPTS) else None
         if end is not None and end <= (start or 0):
             causes.append(f"end ({end:g} s) is not after start ({start or 0:g} s)")
         if causes or audio is None:
             return None, causes
         spans = ((start or 0.0, end or math.inf),) if start or end else ()
-        try:
-            labels = labels or self.sidecars.labels(audio)
-            if not (text or spans or turns or channel):  # a transcript beside the audio is of all of it
-                text = self.sidecars.text(audio)
-        except InputError as error:
-            return None, [str(error)]
         speaker, language = _name(cells["speaker"]), _name(cells["language"])
         recording = Recording(
             audio,
@@ -101,21 +105,31 @@ class _RowReader:
             labels=labels,
             tier=_name(cells["tier"]) or None,
             alphabet=_name(cells["alphabet"]) or None,
+            given_as=cells["path"].strip(),
         )
+        files: tuple[Path, ...] = ()
+        try:
+            recording = replace(recording, labels=labels or self.sidecars.labels(audio))
+            if transcript:
+                text, files = read_transcript(transcript, recording), (transcript,)
+            elif not (text or spans or turns or channel):  # a transcript beside the audio is of all of it
+                text, files = self.sidecars.text(audio)
+        except InputError as error:
+            return None, [str(error)]
         language = self.languages.setdefault(language.casefold(), language)
         columns = {name: _tidy(cell) for name, cell in zip(self.names, row, strict=True) if name}
         columns["speaker"] = speaker
         session = re.sub(r"^(\d+)\.0$", r"\1", _name(cells["session"]))  # as pandas writes a column with gaps
-        return Entry(recording, speaker, session or None, language or None, text, columns), []
+        session = self.sessions.setdefault(session.casefold(), session)
+        return Entry(
+            recording, speaker, session or None, language or None, text, columns, (self.path, *files)
+        ), []
 
     def _file(self, cell: str) -> Path:
         path = self.locator.find(cell)
         if not os.path.isfile(path):  # noqa: PTH113 - False, not an error, for a name that is too long
             raise InputError(f"there is no file {cell.strip()} (paths are relative to the table)")
         return path
-
-    def _text(self, cell: str) -> str | None:
-        return read_transcript(self._file(cell)) if cell.strip().lower().endswith(".txt") else _tidy(cell)
 
     def _time(self, cell: str) -> float:
         if doubt := self.doubtful_times.get(cell.strip()):
@@ -135,7 +149,7 @@ def _doubtful_times(times: list[str], table: Table) -> dict[str, str]:
     return doubts
 
 
-def _channel(cell: str) -> int:
+def parse_channel(cell: str) -> int:
     typed = cell.strip().lower()
     if match := re.fullmatch(r"0?([1-9]\d?)(?:[.,]0+)?", typed):
         return int(match[1])

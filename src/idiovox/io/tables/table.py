@@ -152,16 +152,26 @@ def raise_problems(path: StrPath, problems: list[tuple[int, str]]) -> None:
 
 
 def write_csv(
-    path: StrPath, header: Sequence[str], rows: Iterable[Sequence[object]], *, private: bool = False
+    path: StrPath,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    private: bool = False,
+    excel: bool = False,
 ) -> None:
     """Write UTF-8 CSV atomically from a stream of rows. None becomes an empty cell.
 
     Text that a spreadsheet would run as a formula gets an apostrophe before it; numbers do not.
+
+    Args:
+        excel: Start with the byte-order mark without which Excel garbles IPA.
     """
     stream = iter(rows)
     with (
         replacing(path, private=private) as temporary,
-        temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+        temporary.open(
+            "w", encoding="utf-8-sig" if excel else "utf-8", errors="backslashreplace", newline=""
+        ) as file,
     ):
         writer = csv.writer(file)
         chunk: list[Sequence[object]] = [header]

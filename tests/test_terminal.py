@@ -1,0 +1,30 @@
+"""Names reach the terminal as text, whatever they hold."""
+
+import json
+import re
+
+import pytest
+
+from idiovox.cli._options import print_json
+from idiovox.report.table import Table, print_tables
+
+NAME = "a\x1b]0;title\x07\x9b2J\r\u202eb"
+CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
+
+
+@pytest.mark.parametrize("arguments", [("inspect", NAME), ("inspect", "a.wav", NAME[:-2]), (NAME,)])
+def test_messages(cli, arguments):
+    status, _, message = cli(*arguments)
+    assert status == 2 and "title" in message and not CONTROL.search(message)
+
+
+def test_tables(capsys):
+    print_tables(NAME, [Table(NAME, (NAME,), ((NAME + "\nforged",),), NAME)], [NAME])
+    shown = capsys.readouterr().out
+    assert shown.count("title") == 6 and not CONTROL.search(shown) and "\nforged" not in shown
+
+
+def test_json_still_gives_the_name(capsys):
+    print_json({"speaker": NAME})
+    shown = capsys.readouterr().out
+    assert json.loads(shown) == {"speaker": NAME} and not CONTROL.search(shown)
