@@ -106,11 +106,7 @@ def test_the_lr_comes_from_a_calibration_that_was_tested_on_unmet_speakers(
     )
     assert result.pairs[0].unbounded_log10_lr == pytest.approx(alone.unbounded_log10_lr, abs=1e-4)
     text = report_text(case_report_parts(result)[1])
-    assert (
-        text.index(f"Cllr is {cllr:.2f}")
-        < text.index("made-up voices")
-        < text.index("Tippett plot of 48")
-    )
+    assert text.index(f"Cllr is {cllr:.2f}") < text.index("made-up voices") < text.index("Tippett plot of 48")
 
     count = len(calibrations)
     assert work_case(replace(case, title="Renamed"), bench=bench, run=ONE_CORE).pairs == result.pairs
