@@ -83,3 +83,24 @@ def test_a_kaldi_speaker_is_pooled_from_its_segments_as_compare_pools(cli, examp
         found = [float(row["unbounded_log10_lr"]) for row in csv.DictReader(file)]
     expected = [idiovox.compare(side, other).unbounded_log10_lr for side in (parts, parts[1])]
     assert found == pytest.approx(expected, abs=1e-4)
+
+
+def test_cautions_tell_two_files_of_one_name_apart(cli, voices, tmp_path):
+    paths = [tmp_path / speaker / "1.wav" for speaker in ("allison-en-1", "june-fr-1")]
+    for path, gain in zip(paths, (30, 1), strict=True):
+        path.parent.mkdir()
+        soundfile.write(path, np.clip(gain * voices[path.parent.name][:64000:2], -1, 1), 8000)
+    (row,) = scored(cli, tmp_path, [("", *paths)])
+    assert row["cautions"] == " ".join(idiovox.compare(*paths).cautions)
+    assert "1.wav (known): " in row["cautions"] and "1.wav (questioned): It is narrowband" in row["cautions"]
+
+
+def test_a_kaldi_speaker_who_is_two_people_gets_a_caution(cli, examples, voices, tmp_path):
+    soundfile.write(tmp_path / "deep.wav", voices["june-fr-1"][:160000], 12000)
+    (tmp_path / "wav.scp").write_text(
+        f"a {examples / 'allison-en-1.flac'}\nb deep.wav\nq {examples / 'allison-en-2.flac'}\n"
+    )
+    (tmp_path / "utt2spk").write_text("a A\nb A\n")
+    (tmp_path / "trials").write_text("A q target\n")
+    assert cli("score", tmp_path / "trials", "-o", tmp_path / "scores.csv")[0] == 0
+    assert "seem to be different speakers" in (tmp_path / "scores.csv").read_text(encoding="utf-8")

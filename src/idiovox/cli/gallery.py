@@ -30,9 +30,10 @@ def list_(gallery: Gallery, as_json: AsJson = False) -> None:
 def rename(gallery: Gallery, old: str, new: str) -> None:
     """Give a speaker another name."""
     from idiovox.gallery.speakers import rename_speaker
+    from idiovox.names import printable
 
     rename_speaker(gallery, old, new)
-    print(f"Renamed {old} to {new}.")
+    print(printable(f"Renamed {old} to {new}."))
 
 
 @command.command()

@@ -14,14 +14,16 @@ from idiovox.errors import InputError
 from idiovox.io.outputs import claim, own_csv
 from idiovox.io.tables.table import write_csv
 from idiovox.io.tables.trials import Side, Trials
+from idiovox.names import folded
 from idiovox.recording import Recording, RecordingLike, StrPath, as_recording
 from idiovox.runs.cache import recording_key
 from idiovox.runs.parallel import Run, map_recordings
 from idiovox.runs.profiles import scales_of
-from idiovox.verbs.comparing import measure_recording, pooled_side
+from idiovox.verbs.comparing import measure_recording, one_person_side
 
 _CHUNK = 20_000
 _DIGITS = 5
+_NO_OPTIONS = " Those options belong to 'compare'; for 'score', export the speech that you want as a file."
 COLUMNS = ("log10_lr", "unbounded_log10_lr", "sddd_db", "r", "cautions", "error")
 
 
@@ -39,12 +41,25 @@ class Score(_Figures):
     cautions: tuple[str, ...] = ()
 
 
-def _columns(scales: Scales, first: Sequence[int], second: Sequence[int]) -> list[list]:
-    """Each of `COLUMNS`, with a value for each pair."""
+def _cautions(scales: Scales, names: Sequence[str], one: int, other: int, flags: int) -> tuple[str, ...]:
+    """As in `compare`, two recordings of one name are told apart by their sides."""
+    found = scales.cautions(one, other, flags)
+    if not found or not names[one] or folded(names[one]) != folded(names[other]):
+        return found
+    known = len(scales.cautions(one, one, 0)) // 2  # the known side's come first
+    return tuple(
+        text.replace(f"{names[row]}: ", f"{names[row]} ({side}): ", 1)
+        for row, side, texts in ((one, "known", found[:known]), (other, "questioned", found[known:]))
+        for text in texts
+    )
+
+
+def _columns(scales: Scales, names: Sequence[str], first: Sequence[int], second: Sequence[int]) -> list[list]:
+    """Each of `COLUMNS`, with a value for each pair of rows of ``scales``, whose files have those ``names``."""
     found = scales.weigh(np.array(first, int), np.array(second, int))
     figures = [column.round(_DIGITS).tolist() for column in found[:4]]
     pairs = enumerate(zip(first, second, found.flags.tolist(), strict=True))
-    cautions = [() if pair in found.refusals else scales.cautions(*sides) for pair, sides in pairs]
+    cautions = [() if pair in found.refusals else _cautions(scales, names, *sides) for pair, sides in pairs]
     errors: list[str | None] = [None] * len(first)
     for pair, error in found.refusals.items():
         errors[pair] = str(error)
@@ -65,7 +80,8 @@ def score(
             places[key] = len(recordings)
             recordings.append(as_recording(audio))
         rows.append(places[key])
-    scores, columns = [], _columns(scales_of(recordings, load_system(system), run), rows[::2], rows[1::2])
+    scales, names = scales_of(recordings, load_system(system), run), [one.name for one in recordings]
+    scores, columns = [], _columns(scales, names, rows[::2], rows[1::2])
     for log10_lr, unbounded, sddd_db, r, cautions, error in zip(*columns, strict=True):
         scores.append(found := Score(log10_lr, sddd_db, r, error))
         found.unbounded_log10_lr, found.cautions = unbounded, cautions
@@ -73,7 +89,7 @@ def score(
 
 
 def _scales(sides: list[Side], system: System, run: Run | None) -> Scales:
-    """A side of several recordings is pooled as `compare` pools it."""
+    """A side of several recordings is pooled as `compare` pools it, and the list vouches for it."""
     pooled = {row: side for row, side in enumerate(sides) if isinstance(side, tuple) and len(side) > 1}
     later = InputError("The side has not been pooled.")
     alone = [
@@ -89,8 +105,8 @@ def _scales(sides: list[Side], system: System, run: Run | None) -> Scales:
 
 
 def _pooled(system: System, recordings: tuple[Recording, ...]) -> Prepared:
-    side = pooled_side([measure_recording(recording, system) for recording in recordings], system)
-    return prepared(side.profile, system)
+    parts = [measure_recording(recording, system) for recording in recordings]
+    return prepared(one_person_side(parts, system, vouched=True).profile, system)
 
 
 def _pooled_key(system: System, recordings: tuple[Recording, ...]) -> str:
@@ -119,12 +135,15 @@ def score_file(
     places = {side: place for place, side in enumerate(dict.fromkeys(sides.values()))}
     place_of = {key: places[side] for key, side in sides.items()}
     scales = _scales(list(places), load_system(system), run)
+    names = [side[0].name if isinstance(side, tuple) and len(side) == 1 else "" for side in places]
+    for error in scales.errors.values():
+        error.remedy += _NO_OPTIONS * ("{" in error.remedy)
     counts = [0, 0]
 
     def rows() -> Iterator[Sequence[object]]:
         stream = iter(table)
         while chunk := list(islice(stream, _CHUNK)):
-            found = _columns(scales, *([place_of[key] for key in keys] for keys in table.keys(chunk)))
+            found = _columns(scales, names, *([place_of[key] for key in keys] for keys in table.keys(chunk)))
             found[-2] = list(map(" ".join, found[-2]))
             if len(kept) < len(table.header):
                 chunk = [[row[column] for column in kept] for row in chunk]

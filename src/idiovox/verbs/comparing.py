@@ -141,7 +141,7 @@ def compare(
                 raise
             shared_name = names[folded(recording.name)] > 1
             parts.append(_marked(part, role(side, number, len(recordings))) if shared_name else part)
-        sides.append(_one_person(parts, system, vouched=one_person))
+        sides.append(one_person_side(parts, system, vouched=one_person))
     return compare_sides(sides[0], sides[1], system)
 
 
@@ -153,7 +153,8 @@ def _marked(part: Side, mark: str) -> Side:
     return replace(part, profile=replace(profile, cautions=cautions, prints=prints))
 
 
-def _one_person(parts: Sequence[Side], system: System, *, vouched: bool) -> Side:
+def one_person_side(parts: Sequence[Side], system: System, *, vouched: bool) -> Side:
+    """`pooled_side`, refused if the recordings seem to be different people, or with a caution if ``vouched``."""
     side = pooled_side(parts, system)
     if not (error := disagreement([part.profile for part in parts], system)):
         return side

@@ -41,9 +41,8 @@ def read_corpus(path: StrPath) -> list[Entry]:
 def _lookalikes(entries: list[Entry]) -> str:
     """One person under two names would be compared with themselves as with a stranger."""
     groups = [" and ".join(map(repr, group)) for group in lookalikes(entry.speaker for entry in entries)]
-    return f"Speakers' names differ only in case or spacing: {listed(groups, 20, between='; ')}." * bool(
-        groups
-    )
+    shown = listed(groups, 20, between="; ")
+    return f"Speakers' names differ only in case or spacing: {shown}." if groups else ""
 
 
 def as_corpus(corpus: CorpusLike) -> list[Entry]:
