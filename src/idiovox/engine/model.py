@@ -119,6 +119,11 @@ class System:
     fitted_on: Provenance
     file: SystemFile | None = field(default=None, init=False)  # a changed copy has none
 
+    @property
+    def voice_cue(self) -> str:
+        """The cue whose vectors measure a voice, wherever one is wanted without a likelihood ratio."""
+        return "neural" if "neural" in self.cues else "traits"
+
     @cached_property
     def sha256(self) -> str:
         """That of the system's file, or of the file that it would be saved as."""

@@ -103,6 +103,6 @@ def gain_and_offset(a: Profile, b: Profile, system: System) -> tuple[float, floa
 
 def voice_vector(profile: Profile, system: System) -> np.ndarray:
     """A vector of unit length whose cosines rank pairs as the system's main cue does, in any band."""
-    cue = "neural" if "neural" in system.cues else "traits"
+    cue = system.voice_cue
     pairing = system.pairings.get("mixed") or next(iter(system.pairings.values()))
     return records([profile], {cue: pairing.models[cue]})[cue][0, VOICE]
