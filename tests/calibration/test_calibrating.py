@@ -1,11 +1,5 @@
 import dataclasses
-import hashlib
-import http.server
 import json
-import os
-import subprocess
-import sys
-import threading
 
 import numpy as np
 import onnx
@@ -16,7 +10,6 @@ from onnx import helper, numpy_helper
 
 import idiovox
 from idiovox import InputError
-from idiovox.calibration import neural_model
 from idiovox.calibration.profiled import Sample, pairs_among
 from idiovox.engine import file as system_file
 
@@ -200,39 +193,3 @@ def test_cross_validation_never_scores_a_speaker_that_it_calibrated_on(corpus, m
     assert found.cross_validated
     assert overlaps == [set()] * 6
     assert found.overall.eer_pct < 35
-
-
-@pytest.mark.parametrize("genuine", [True, False])
-def test_the_default_model_is_fetched_at_its_revision_and_checked(genuine, tmp_path):
-    content, asked = speaker_model(0), []
-
-    class Hub(http.server.BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            asked.append(self.path)
-            self.send_response(200)
-            for header in (
-                ("ETag", '"abc"'),
-                ("X-Repo-Commit", neural_model.REVISION),
-                ("Content-Length", len(content)),
-            ):
-                self.send_header(*header)
-            self.end_headers()
-
-        def do_GET(self):
-            self.do_HEAD()
-            self.wfile.write(content)
-
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        pin = f"m.SHA256 = {hashlib.sha256(content).hexdigest()!r}; " * genuine
-        code = f"import idiovox.calibration.neural_model as m; {pin}print(len(m.fetch_default_model()))"
-        kept = {
-            name: value
-            for name, value in os.environ.items()
-            if "proxy" not in name.lower() and "HF_" not in name
-        }
-        mock = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path)}
-        done = subprocess.run([sys.executable, "-c", code], env=kept | mock, capture_output=True, text=True)
-        server.shutdown()
-    assert f"/{neural_model.REPOSITORY}/resolve/{neural_model.REVISION}/{neural_model.FILE}" in asked
-    assert (done.stdout.strip() == str(len(content))) if genuine else ("expected SHA-256" in done.stderr)

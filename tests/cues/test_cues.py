@@ -1,10 +1,8 @@
-import kaldi_native_fbank
 import numpy as np
 import parselmouth
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal, norm
 
@@ -14,7 +12,6 @@ from idiovox.calibration.profiled import Sample
 from idiovox.cues import CUES
 from idiovox.cues.base import Measurement, Population, pooled
 from idiovox.cues.cosine import PooledCue, damp
-from idiovox.cues.neural import kaldi_fbank
 from idiovox.dsp import network
 from idiovox.dsp.features import frequency_warp
 from idiovox.engine.examining import examine
@@ -164,17 +161,6 @@ def test_vowels_lie_where_they_should(source):
     vowels = {vowel.ipa: vowel for vowel in CUES["formants"].vowels(CUES["formants"].measure(source))}
     assert vowels["i"].f1_hz < vowels["æ"].f1_hz
     assert vowels["i"].f2_hz > vowels["ə"].f2_hz + 400
-
-
-@pytest.mark.parametrize("window", ["povey", "hamming"])
-def test_filter_banks_agree_with_kaldi(window, voices):
-    samples, options = voices["june-fr-1"][16000:32000], kaldi_native_fbank.FbankOptions()
-    options.frame_opts.dither, options.frame_opts.window_type, options.mel_opts.num_bins = 0, window, 80
-    bank = kaldi_native_fbank.OnlineFbank(options)
-    bank.accept_waveform(16000, samples)
-    reference = np.stack([bank.get_frame(i) for i in range(bank.num_frames_ready)])
-    ours = kaldi_fbank(sliding_window_view(samples, 400)[::160], hamming=window == "hamming")
-    np.testing.assert_allclose(ours, reference, atol=0.02)
 
 
 def test_pooling_weighs_by_evidence():

@@ -1,70 +1,89 @@
-"""The embedding of a large speaker model that the user supplies: WeSpeaker or sherpa-onnx, as ONNX."""
+"""The embedding of a large speaker model, credited to phones where the model can be cut before its pooling.
 
-import functools
+The score is a cosine, after each band's population mean is removed and the directions of channels are damped.
+It is not scaled by a cohort: against voices unlike the case's, that does much harm to such a model.
+"""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from idiovox.cues.base import Measurement, means_of
-from idiovox.cues.cosine import PooledCue
+from idiovox.cues.base import PAIRINGS, Measurement, Model, Population
+from idiovox.cues.cosine import band_name
+from idiovox.cues.large_network import LEAST_FRAMES, filter_banks, linear_layer, preparation
+from idiovox.cues.pieces import EmbeddingCue
+from idiovox.cues.pooling import embedding_terms
 from idiovox.cues.source import Source
 from idiovox.dsp import network
-from idiovox.dsp.features import BINS_HZ, HOP, MARGIN, RATE_HZ, WINDOW, power_spectra
-from idiovox.errors import InputError
-from idiovox.stats.subspaces import unit_length
+from idiovox.phones.inventory import UNITS
+from idiovox.stats.subspaces import unit_length, within_speaker
 
-_BANDS = 80
-_CHUNK = 2000  # frames of speech for one embedding
-_LEAST = 100
-
-
-@functools.cache
-def _kaldi_bank() -> np.ndarray:
-    edges = np.linspace(np.log1p(20 / 700), np.log1p(RATE_HZ / 2 / 700), _BANDS + 2)
-    triangles = [np.interp(np.log1p(BINS_HZ / 700), edges[i : i + 3], [0, 1, 0]) for i in range(_BANDS)]
-    return np.array(triangles, np.float32).T
+_VARIANCE_FLOOR = 1e-7
+_HALVED = dict(zip(PAIRINGS, (6, 3, 2), strict=True))
+"""A direction is halved where channels vary this many times as much as in the mean direction."""
 
 
-def kaldi_fbank(frames: np.ndarray, *, hamming: bool) -> np.ndarray:
-    """Kaldi's 80 log filter-bank energies of (n, 400) frames, which is what these models were trained on."""
-    frames = frames - frames.mean(axis=1, keepdims=True)
-    emphasised = frames - np.float32(0.97) * np.hstack([frames[:, :1], frames[:, :-1]])
-    taper = np.hamming(WINDOW) if hamming else np.hanning(WINDOW) ** 0.85
-    power = power_spectra(np.pad(emphasised * taper.astype(np.float32), ((0, 0), (0, 512 - WINDOW))))
-    return np.log(np.maximum(power @ _kaldi_bank(), np.finfo(np.float32).eps))
+class NeuralCue(EmbeddingCue):
+    """A model that has not been cut has one cell, which is the last part."""
 
-
-def check_model(graph: bytes, name: str) -> None:
-    """Refuse a file that is not a speaker model of (batch, frames, 80) filter banks at 16 kHz."""
-    try:
-        model = network.session(graph)
-        fits = model.get_modelmeta().custom_metadata_map.get("sample_rate", "16000") == "16000"
-        embedding = network.run(graph, np.random.default_rng(0).standard_normal((_LEAST, _BANDS), np.float32))
-    except Exception as error:  # ONNX Runtime's errors have no common class
-        raise InputError(f"{name} is not a speaker model that idiovox can run: {error}") from error
-    if not fits or embedding.ndim != 1 or len(embedding) < 16 or not np.isfinite(embedding).all():
-        raise InputError(
-            f"{name} does not turn 16 kHz filter banks into one embedding. Give a WeSpeaker model."
-        )
-
-
-class NeuralCue(PooledCue):
     name = "neural"
-    parts = ("network",)
-    total_share = 0.0  # a large model's main directions are voices, and lose by damping
+    parts = (*UNITS, "network")
+    damped = 0
 
-    def measure(self, source: Source) -> Measurement:
+    def terms(self, source: Source) -> tuple[np.ndarray, np.ndarray]:
         graph, speech = source.networks.neural, source.speech
         assert graph is not None
-        hamming = network.session(graph).get_inputs()[0].name == "feats"  # WeSpeaker's name, and its window
-        # The models' floor is absolute, so the speech is brought to one level: about -26 dB of full scale.
-        gain = np.float32(10 / np.sqrt(speech.sound.spectrogram.power[speech.spoken].mean()))
-        left, waiting, embeddings = int(speech.spoken.sum()), np.zeros((0, _BANDS), np.float32), []
-        for block, samples in speech.sound.blocks():
-            frames = sliding_window_view(np.pad(samples * gain, MARGIN), WINDOW)[::HOP][speech.spoken[block]]
-            waiting, left = np.vstack([waiting, kaldi_fbank(frames, hamming=hamming)]), left - len(frames)
-            if (len(waiting) >= _CHUNK and left >= _LEAST) or (not left and len(waiting)):
-                bank = np.resize(waiting, (max(len(waiting), _LEAST), _BANDS))
-                embeddings.append(len(waiting) * unit_length(network.run(graph, bank - bank.mean(axis=0))))
-                waiting = waiting[:0]
-        return means_of(speech.spoken.sum(keepdims=True), np.sum(embeddings, axis=0)[None])
+        prepared, pieces = preparation(graph), source.piece_of[-1] + 1
+        chunks = (
+            (count, network.run(graph, bank)) for count, bank in filter_banks(speech, prepared.front_end)
+        )
+        if not prepared.cut:
+            mean = sum(count * unit_length(embedding) for count, embedding in chunks) / speech.spoken.sum()
+            counts = np.bincount(source.piece_of[speech.spoken], minlength=pieces)[:, None]
+            return counts, counts[..., None] * mean
+        (projection, bias), size = linear_layer(graph), pieces * len(self.parts)
+        cells = (source.piece_of * len(self.parts) + speech.labelling.units)[speech.spoken]
+        counts, sums, first = np.zeros(size), np.zeros((size, len(bias))), 0
+        for count, outputs in chunks:
+            own = np.resize(cells[first : (first := first + count)], max(count, LEAST_FRAMES))
+            own = own[np.arange(len(outputs)) * len(own) // len(outputs)]
+            heard, terms = embedding_terms(
+                [outputs[:, None]], own, size, projection, variance_floor=_VARIANCE_FLOOR
+            )
+            terms = terms + heard[:, None] * bias
+            counts += heard * count / len(outputs)
+            sums += terms * count / np.linalg.norm(terms.sum(axis=0))
+        return counts.reshape(pieces, -1), sums.reshape(pieces, len(self.parts), -1)
+
+    def fit(self, population: Population, pairing: str, base: Model | None) -> Model:
+        """A model of system format 1 has a cohort, and keeps it when it is adapted."""
+        model = super().fit(population, pairing, base)
+        if base:
+            return model
+        vectors = np.zeros((len(population.narrow), population.measured.values.shape[-1]), np.float32)
+        for band in np.unique(population.narrow):
+            own = population.narrow == band
+            vectors[own] = self.joined(self.centred(population.measured[own], model, band), model)[0]
+        passages = population.speakers if population.passages is None else population.passages
+        return model | {"damping": _damping(within_speaker(unit_length(vectors), passages), _HALVED[pairing])}
+
+    def _cohorts(
+        self, vectors: np.ndarray, narrow: np.ndarray, bands: list[bool], base: Model | None
+    ) -> Model:
+        if base and base["basis"].any():
+            return super()._cohorts(vectors, narrow, bands, base)
+        # Every voice is equally far from this cohort, so the scores are the cosines on one scale.
+        cohorts = {f"cohort_{band_name(band)}": np.zeros((1, 1)) for band in bands}
+        return {"basis": np.zeros((1, vectors.shape[1]))} | cohorts
+
+    def split(
+        self, centred: tuple[Measurement, ...], vectors: np.ndarray, model: Model
+    ) -> tuple[np.ndarray, np.ndarray]:
+        terms, shares = super().split(centred, vectors, model)
+        before = ((0, 0), (0, 0), (len(self.parts) - terms.shape[-1], 0))
+        return np.pad(terms, before), np.pad(shares, before)
+
+
+def _damping(varying: np.ndarray, halved: float) -> np.ndarray:
+    """Rows for `damp` that shrink every direction by how much these deviations lie in it, the most damped first."""
+    variances, axes = np.linalg.eigh(varying.T @ varying)
+    variances = np.maximum(variances, 0)
+    return (axes * np.sqrt(variances / (variances + halved * variances.mean() + 1e-12))).T[::-1]
