@@ -19,15 +19,15 @@ def folded(name: str) -> str:
 
 
 def same_name(a: str, b: str) -> bool:
-    """For a tier or a speaker. Spaces at the ends do not count, as they would in a file's name."""
-    return folded(a.strip()) == folded(b.strip())
+    """For a tier or a speaker. The kind and number of spaces do not count, as they would in a file's name."""
+    return folded(a).split() == folded(b).split()
 
 
 def lookalikes(names: Iterable[str]) -> list[list[str]]:
     """The groups of different names that differ only in case, spacing or Unicode form."""
     groups: dict[str, list[str]] = {}
     for name in dict.fromkeys(names):
-        groups.setdefault("".join(folded(name).split()), []).append(name)
+        groups.setdefault("".join(unicodedata.normalize("NFKC", name).casefold().split()), []).append(name)
     return [group for group in groups.values() if len(group) > 1]
 
 

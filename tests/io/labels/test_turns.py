@@ -76,3 +76,16 @@ def test_rttm_of_several_recordings(tmp_path):
     assert read_turns(path, "A", audio_name="two") == ((5, 6),)
     with pytest.raises(InputError, match="one, two"):
         read_turns(path, "A")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.rttm", "SPEAKER my call 1 0 1 <NA> <NA> Ann B\nspeaker my\xa0call 1 2 1 <NA> <NA> Ann\xa0B\0\n"),
+        ("a.srt", "1\n0:00:00,0 --> 0:00:01,0\nAnn B: a\n\n2\n0:00:02,0 --> 0:00:03,0\nAnn\xa0B: b\n"),
+        ("a.txt", "0\t1\tAnn B\n2\t3\tAnn  B\n"),
+    ],
+)
+def test_no_turn_is_lost_to_another_kind_of_space(tmp_path, name, text):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    assert read_turns(tmp_path / name, "Ann B", audio_name="my call") == ((0, 1), (2, 3))

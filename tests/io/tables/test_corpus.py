@@ -218,3 +218,10 @@ def test_a_broken_label_file_is_not_passed_over(root):
     shutil.copy(CASES / "bad_truncated.TextGrid", root / "a/x.TextGrid")
     with pytest.raises(InputError, match="cut off"):
         read_corpus(root)
+
+
+def test_one_language_typed_in_several_ways_is_one(tmp_path):
+    (tmp_path / "a.wav").touch()
+    rows = [f"a.wav,A,{n},{n + 1},{typed}" for n, typed in enumerate(["fr", "FR", "fr.", "ｆｒ"])]
+    (tmp_path / "m.csv").write_text("\n".join(["path,speaker,start,end,language", *rows]), encoding="utf-8")
+    assert {entry.language for entry in read_corpus(tmp_path / "m.csv")} == {"fr"}

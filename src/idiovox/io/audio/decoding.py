@@ -66,7 +66,7 @@ class DecodedSound(Sound):
         coding = self._wav.coding if self._wav else None
         with LenientFile(self._path) as file:
             if self._wav and self._wav.tag == _AAC and not self._wav.start.startswith(b"\xff"):
-                raise unreadable(self._path, self.name, "aac with no frame headers, in WAV")
+                raise unreadable(self._path, self.name, "aac without frame headers")
             file.name = "audio." + re.sub(r"[^a-z0-9]", "", self._path.suffix.lower())  # .gsm has no header
             try:
                 with av.open(file, "r", container_options=options) as container:

@@ -16,7 +16,7 @@ _DECIMAL = r"\d*[.,]\d+(?:[eE][-+]?\d+)?"
 _NONE = r"(?i:<NA>|NA)"
 # Names may hold spaces, so the fields are found from the times outwards: recording, channel, start, duration, label.
 _RTTM = re.compile(
-    rf"SPEAKER\s+(\S.*?)\s+(\S+)\s+({_NUMBER})\s+({_NUMBER})\s+{_NONE}\s+\S+\s+(\S.*?)"
+    rf"(?i:SPEAKER)\s+(\S.*?)\s+(\S+)\s+({_NUMBER})\s+({_NUMBER})\s+{_NONE}\s+\S+\s+(\S.*?)"
     rf"(?:\s+(?:{_NONE}|{_DECIMAL})){{0,2}}$"
 )
 _CTM = re.compile(rf"(\S.*?)\s+(\S+)\s+({_NUMBER})\s+({_DECIMAL})\s+(?!{_DECIMAL}(?:\s|$))(\S+)")
@@ -26,14 +26,16 @@ _HTK_UNITS_PER_S = 10_000_000
 
 def parse(text: str, suffix: str, rate_hz: float, audio_name: str) -> list[FileTier]:
     """The file's tiers; none if its lines have no times."""
-    lines = [(at, line.strip()) for at, line in enumerate(text.split("\n"), 1)]
+    lines = [
+        (at, line.replace("\xa0", " ").strip(" \t\0").strip()) for at, line in enumerate(text.split("\n"), 1)
+    ]
     lines = [(at, line) for at, line in lines if line and not line.startswith((";;", "\\"))]
     texts = [line for _, line in lines]
     if not lines:
         return []
     if suffix == ".rttm" or _RTTM.match(texts[0][:_LONGEST_LINE]):
         return _by_recording(
-            [(at, line) for at, line in lines if line.split()[0] == "SPEAKER"], _rttm, audio_name
+            [(at, line) for at, line in lines if line.split()[0].upper() == "SPEAKER"], _rttm, audio_name
         )
     if suffix == ".ctm":
         return _by_recording(lines, _ctm, audio_name)

@@ -68,7 +68,7 @@ def _marked(tier: FileTier) -> list[Interval]:
 
 def _who(interval: Interval) -> str:
     """The speaker that a label such as ``A`` or ``A: good morning`` names."""
-    return re.split(r":\s", interval.label.strip(), maxsplit=1)[0].strip()
+    return " ".join(re.split(r":\s", interval.label.strip(), maxsplit=1)[0].split())
 
 
 def _names_speakers(tier: FileTier) -> bool:

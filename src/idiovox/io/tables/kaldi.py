@@ -48,7 +48,10 @@ class KaldiFolder:
 
     def _file(self, name: str) -> Recording:
         if name not in self._audio:
-            raise InputError(f"{name} is not in the wav.scp beside the list.", "Add its audio file there.")
+            raise InputError(
+                f"{name} is not in the wav.scp beside the list.",
+                "Add its audio file there, or its parts to segments or spk2utt.",
+            )
         if (typed := self._audio[name]).endswith("|"):
             raise InputError(
                 f"wav.scp gives a command for {name}, and commands are never run.",

@@ -95,7 +95,8 @@ class _RowReader:
         if causes or audio is None:
             return None, causes
         spans = ((start or 0.0, end or math.inf),) if start or end else ()
-        speaker, language = _name(cells["speaker"]), _name(cells["language"])
+        speaker = _name(cells["speaker"])
+        language = unicodedata.normalize("NFKC", _name(cells["language"])).rstrip(".")
         recording = Recording(
             audio,
             channel=channel,
