@@ -5,7 +5,7 @@ import sys
 
 from benchmarks.measuring import print_rows
 
-TOPICS = ("peers", "verbs", "report", "gallery", "studies", "tracks", "labels", "labeller")
+TOPICS = ("peers", "verbs", "report", "page", "gallery", "studies", "tracks", "labels", "labeller")
 
 
 if __name__ == "__main__":

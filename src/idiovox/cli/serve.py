@@ -1,5 +1,6 @@
 """``idiovox serve``"""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,6 +9,10 @@ from idiovox.cli import _options as shared
 
 
 def command(
+    case: Annotated[
+        Path | None,
+        typer.Argument(metavar="[CASE.toml]", help="The case file to edit. It is made if it does not exist."),
+    ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port; any free one if 0.")] = 0,
     system: shared.SystemFile = None,
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
@@ -16,4 +21,4 @@ def command(
     """Look, listen, select and compare on a page that only this computer can reach."""
     from idiovox.web.serving import serve
 
-    serve(port=port, system=system, browser=browser, limit_mb=limit_mb)
+    serve(case, port=port, system=system, browser=browser, limit_mb=limit_mb)

@@ -1,161 +1,183 @@
-// One recording on the page, with its channel and its selection.
+// One exhibit on the page: its name, its channel, its files, and what was found in it.
 
-import { element, tell } from "./elements.js";
-import { forget, request, upload } from "./server.js";
-import { play, stop } from "./sound.js";
-import { clock, merged, parsed, without, written } from "./spans.js";
-import { Waveform } from "./waveform.js";
+import { complain, element, fill, fromTemplate, named, tell } from "./elements.js";
+import { voiceColour } from "./lanes.js";
+import { answer, queue, upload } from "./server.js";
+import { clock, merged, tidy } from "./spans.js";
+import { change } from "./store.js";
+import { Viewer } from "./viewer.js";
+
+const HEARD = ["selection", "speaker"];
+const [decoding, inspecting] = [queue(), queue()]; // a browser has few connections, and changes need one
 
 export class Card {
-  /** What still keeps it from a comparison; null when nothing does. */
-  obstacle = "is being read";
+  #fault = null; // {obstacle, message}, about the audio
 
-  /** `onChange` is told whenever the card changes what would be compared. */
-  constructor(file, onChange) {
-    Object.assign(this, { name: file.name, onChange });
-    this.element = document.querySelector("#card").content.firstElementChild.cloneNode(true);
-    this.part(".name").textContent = file.name;
-    this.waveform = new Waveform(this.part("canvas"), {
-      onDrag: (span, deselect) => this.select(deselect ? without(this.used, span) : merged([...this.spans, span])),
-      onClick: (seconds) => this.listen([[seconds, this.found.duration_s]]),
-    });
-    this.part(".remove").onclick = () => this.remove();
-    this.part(".play").onclick = () => (this.playing ? stop() : this.listen(this.used));
-    this.part(".zoom-in").onclick = () => this.zoom(1 / 3);
-    this.part(".zoom-out").onclick = () => this.zoom(3);
-    this.part(".scroll").oninput = ({ target }) => this.look(Number(target.value), this.waveform.length);
-    this.part(".clear").onclick = () => this.select([]);
-    this.part(".spans input").onchange = ({ target }) => {
-      try {
-        this.select(parsed(target.value));
-      } catch (error) {
-        this.settle("has a selection that cannot be read", error.message);
-      }
-    };
-    this.part(".vouch input").onchange = onChange;
-    this.load(file);
+  /** `onChange` is told whenever `obstacle` may have changed. */
+  constructor(key, onChange) {
+    Object.assign(this, { address: `exhibits/${key}`, onChange, element: fromTemplate("card") });
+    this.part(".remove").onclick = () => this.#attempt(change("DELETE", this.address));
+    for (const field of this.element.querySelectorAll("[name]")) {
+      field.onchange = () => this.#edit({ [field.name]: field.type === "checkbox" ? field.checked : field.value.trim() });
+    }
+    for (const role of ["turns", "labels"]) {
+      this.part(`.${role} .detach`).onclick = () => this.#attempt(change("DELETE", `${this.address}/${role}`));
+      this.part(`.${role} [type=file]`).onchange = ({ target }) => {
+        const attach = (key) => change("POST", `${this.address}/${role}`, { query: { upload: key }, json: role === "turns" ? this.#channel : {} });
+        this.#attempt(upload(target.files[0]).then(attach));
+        target.value = "";
+      };
+    }
   }
 
   part(selector) {
     return this.element.querySelector(selector);
   }
 
-  get spans() {
-    return this.waveform.spans;
+  /** What still keeps it from a comparison; null when nothing does. */
+  get obstacle() {
+    if (this.#fault) return this.#fault.obstacle;
+    if (this.mistyped) return "has a selection that cannot be read";
+    return this.exhibit.problem ? "has turns that cannot be used yet" : null;
   }
 
-  get used() {
-    return this.spans.length ? this.spans : [[0, this.found.duration_s]];
+  /** A selection fixes the channel that it was made on. */
+  get #channel() {
+    return this.viewer?.sound.channels > 1 ? { channel: this.viewer.sound.channel } : {};
   }
 
-  get selection() {
-    const channel = this.found.channels > 1 ? this.found.channel : null;
-    return { key: this.key, channel, spans: this.spans, one_voice: this.part(".vouch input").checked };
+  #edit(values) {
+    const json = () => {
+      const made = values.call ? values() : values;
+      return HEARD.some((field) => field in made) ? { ...this.#channel, ...made } : made;
+    };
+    return this.#attempt(change("PATCH", this.address, { json }));
   }
 
-  async load(file) {
-    this.part(".facts").textContent = "Copying…";
-    try {
-      this.key = await upload(file);
-    } catch (error) {
-      return this.fail(error);
+  async #attempt(changing) {
+    tell(this.part(".mishap"), null);
+    await changing.catch((error) => complain(this.part(".mishap"), error));
+  }
+
+  async #select(edit) {
+    this.mistyped = false;
+    await this.#edit(() => ({ selection: edit(this.exhibit.selection) }));
+    this.viewer?.show(this.exhibit, true);
+  }
+
+  show(exhibit) {
+    if (JSON.stringify(exhibit.selection) !== JSON.stringify(this.exhibit?.selection)) this.mistyped = false;
+    this.exhibit = exhibit;
+    this.element.ariaLabel = exhibit.name;
+    this.part(".file").replaceChildren(named(exhibit.files.audio.name));
+    this.part(".speaker").hidden = !exhibit.speakers.length;
+    this.part("[name=speaker]").replaceChildren(...[...new Set(["", exhibit.speaker ?? "", ...exhibit.speakers])].map((name) => new Option(name)));
+    for (const field of this.element.querySelectorAll("[name]")) {
+      if (field.type === "checkbox") field.checked = exhibit[field.name];
+      else if (field.type === "select-one") field.value = exhibit[field.name] ?? "";
+      else fill(field, exhibit[field.name]);
     }
-    if (this.removed) forget(this.key);
-    else this.read();
+    for (const role of ["turns", "labels"]) {
+      this.part(`.${role} .attached`).hidden = !exhibit.files[role];
+      this.part(`.${role} bdi`).textContent = exhibit.files[role]?.name ?? "";
+    }
+    if (exhibit.problem) this.part("details").open = true;
+    const sound = this.viewer?.sound;
+    const source = `${exhibit.files.audio.stamp} ${exhibit.channel}`;
+    const pinned = this.source === `${exhibit.files.audio.stamp} null` && exhibit.channel === sound?.channel;
+    if (source !== this.source && !pinned) this.#load();
+    this.source = source;
+    this.viewer?.show(exhibit);
+    this.#inspect();
+    this.#settle();
   }
 
-  async read(channel) {
-    stop();
-    this.part(".facts").textContent = "Finding the phones…";
-    for (const button of this.part(".channels").children) button.disabled = true;
-    this.settle("is being read");
-    try {
-      this.found = await (await request(`recordings/${this.key}${channel ? `?channel=${channel}` : ""}`)).json();
-    } catch (error) {
-      return this.fail(error);
-    }
-    const { found } = this;
-    const channels = Array.from({ length: found.channels > 1 ? found.channels : 0 }, (_, place) => place + 1);
-    this.part(".channels").replaceChildren(...channels.map((number) =>
-      element("button", `Channel ${number}`, { ariaPressed: number === found.channel, onclick: () => this.read(number) })));
+  /** A selection can seem to hold several voices where the whole file did not. */
+  offerVouching() {
+    this.part(".vouch").hidden = false;
+  }
+
+  #settle() {
+    tell(this.part(".fault"), this.#fault?.message ?? this.exhibit.problem ?? this.labelsProblem);
+    if (this.exhibit.one_voice) this.offerVouching();
+    this.onChange();
+  }
+
+  async #load() {
+    const loading = (this.loading = {});
+    this.#clear();
+    this.#fault = { obstacle: "is being read" };
+    this.part(".facts").textContent = "Reading…";
+    const sound = await decoding(() => this.loading === loading && answer(`${this.address}/sound`)).catch((error) => ({ error }));
+    if (this.loading !== loading) return;
+    const channels = Array.from({ length: sound.channels > 1 ? sound.channels : 0 }, (_, place) => place + 1);
+    this.part(".channels").replaceChildren(...channels.map((channel) =>
+      element("button", `Channel ${channel}`, { ariaPressed: channel === sound.channel, onclick: () => this.#edit({ channel }) })));
     this.part(".facts").textContent = "";
-    if (found.ask) this.settle("needs a channel", found.ask);
-    else this.describe(found);
+    if (sound.peaks) {
+      this.part(".view").hidden = false;
+      const viewer = new Viewer(this.part(".view"), sound, {
+        select: (edit) => this.#select(edit),
+        onError: (error) => complain(this.part(".mishap"), error),
+        onMistyped: (error) => {
+          this.mistyped = true;
+          complain(this.part(".mishap"), error);
+          this.onChange();
+        },
+      });
+      await viewer.waveform.ready;
+      if (this.loading !== loading) return viewer.destroy();
+      [this.viewer, this.#fault] = [viewer, null];
+    } else this.#fault = sound.ask ? { obstacle: "needs a channel", message: sound.ask } : { obstacle: "cannot be used", message: sound.error.message };
+    this.show(this.exhibit);
   }
 
-  describe(found) {
-    this.part(".facts").textContent = [
-      `Length ${clock(Math.round(found.duration_s))}`,
-      `${found.speech_s.toFixed(0)} s of speech`,
+  async #inspect() {
+    const { viewer, exhibit } = this;
+    const wanted = JSON.stringify([exhibit.files.labels && [exhibit.files.labels, exhibit.tier, exhibit.alphabet, exhibit.speaker]]);
+    if (!viewer || viewer.inspected === wanted) return;
+    viewer.inspected = wanted;
+    const current = () => this.viewer === viewer && viewer.inspected === wanted;
+    const length = `Length ${clock(viewer.sound.duration_s, 0)}`;
+    this.part(".facts").textContent = `${length} · finding the phones and voices…`;
+    const query = { sound: viewer.sound.key };
+    const found = await inspecting(() => current() && answer(`${this.address}/inspection`, { query })).catch((error) => ({ error }));
+    if (!current()) return;
+    this.labelsProblem = found.error?.message;
+    this.part(".facts").textContent = length;
+    if (found.error) this.part("details").open = true;
+    else this.#describe(found);
+    Object.assign(viewer.lanes, { phones: found.phones ?? [], voices: found.voices ?? viewer.lanes.voices }).draw();
+    this.#settle();
+  }
+
+  #describe(found) {
+    this.part(".facts").textContent += [
+      ` · ${clock(found.speech_s, 0)} of speech`,
       found.bandwidth_hz && `up to ${found.bandwidth_hz / 1000} kHz`,
       found.snr_db !== null && `SNR ${found.snr_db.toFixed(0)} dB`,
     ].filter(Boolean).join(" · ");
     this.part(".doubts").replaceChildren(...found.cautions.map((caution) => element("li", caution)));
-    const turnsOf = (voice) => merged(found.voices.filter((turn) => turn.voice === voice).map((turn) => [turn.start, turn.end]));
-    this.part(".voices").replaceChildren(...[...new Set(found.voices.map((turn) => turn.voice))].map((voice) =>
-      element("button", `Select ${voice}`, { onclick: () => this.select(turnsOf(voice)) })));
-    this.part(".vouch input").checked = false;
-    this.part(".vouch").hidden = !found.voices.length;
-    this.part(".view").hidden = false;
-    this.waveform.show(found);
-    this.zoom(1);
-    this.select(this.spans);
+    const voices = [...Map.groupBy(found.voices, (turn) => turn.voice)].sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }));
+    this.part(".voices").replaceChildren(...(voices.length > 1 ? voices : []).map(([voice, turns]) => {
+      const spans = merged(turns.map((turn) => tidy([turn.start, turn.end])));
+      const button = element("button", `Select ${voice}`, { onclick: () => this.#select(() => spans) });
+      button.style.background = voiceColour(voice);
+      return button;
+    }));
+    if (voices.length > 1) this.offerVouching();
   }
 
-  fail(error) {
-    this.part(".facts").textContent = "";
-    this.part(".view").hidden = true;
-    this.settle("cannot be used: remove it", error.message);
-  }
-
-  settle(obstacle, message) {
-    this.obstacle = obstacle;
-    tell(this.part(".problem"), message);
-    this.onChange();
-  }
-
-  select(spans) {
-    this.waveform.spans = spans;
-    this.waveform.draw();
-    this.part(".spans input").value = written(spans);
-    if (!this.part(".channels :disabled")) this.settle(null);
-  }
-
-  zoom(factor) {
-    const { start, length, cursor } = this.waveform;
-    const centre = start < cursor && cursor < start + length ? cursor : start + length / 2;
-    this.look(centre - (length * factor) / 2, length * factor);
-  }
-
-  look(start, length) {
-    const { waveform } = this;
-    waveform.look(start, length);
-    const max = this.found.duration_s - waveform.length;
-    Object.assign(this.part(".scroll"), { max, value: waveform.start, disabled: !max });
-  }
-
-  /** Moves the cursor, and the view with it. */
-  follow(seconds) {
-    const { start, length } = this.waveform;
-    this.waveform.cursor = seconds;
-    this.look(start <= seconds && seconds < start + length ? start : seconds - length / 10, length);
-  }
-
-  async listen(spans) {
-    const playing = (this.playing = {});
-    this.part(".play").textContent = "Stop";
-    const stretches = spans.map(([start, end]) => ({ card: this, start, end: Math.min(end, this.found.duration_s) }));
-    await play(stretches, (_, seconds) => this.follow(seconds)).catch((error) => tell(this.part(".problem"), error.message));
-    if (this.playing !== playing) return;
-    this.playing = null;
-    this.part(".play").textContent = "Play";
+  #clear() {
+    this.viewer?.destroy();
+    this.viewer = this.labelsProblem = this.mistyped = null;
+    this.part(".view").hidden = this.part(".vouch").hidden = true;
+    for (const list of [".doubts", ".voices"]) this.part(list).replaceChildren();
   }
 
   remove() {
-    stop();
-    if (this.key) forget(this.key);
-    this.removed = true;
+    this.loading = null;
+    this.#clear();
     this.element.remove();
-    this.onChange();
   }
 }

@@ -1,56 +1,63 @@
-// A finished comparison: its report, its phones to listen to, and its downloads.
+// A worked case: its table of pairs, its cautions and its downloads.
 
-import { element, tell } from "./elements.js";
-import { play, stop } from "./sound.js";
-import { clock } from "./spans.js";
+import { complain, download, element, named, tell } from "./elements.js";
+import { hideFinding, showFinding } from "./finding.js";
+import { answer, request } from "./server.js";
 
-const MOST_TOKENS = 6; // from each side
-const [result, report, phones, playing, downloads, problem] =
-  ["result", "report", "phones", "playing", "downloads", "problem"].map((id) => document.getElementById(id));
-let sounding;
+const [result, tables, system, downloads, problem] =
+  ["result", "tables", "system", "downloads", "result-problem"].map((id) => document.getElementById(id));
+const fail = (error) => complain(problem, error);
+let shown = null;
 
-export function hideResult() {
-  if (sounding) stop();
+/** A result never stays beside a case that it does not belong to: then `key` is null. */
+export async function showResult(key, cards) {
+  if (key === shown) return;
+  shown = key;
+  hideFinding();
+  tell(problem, null);
   result.hidden = true;
-  for (const link of downloads.children) URL.revokeObjectURL(link.href);
-}
+  if (!key) return;
+  const found = await answer(`results/${key}`);
+  if (key !== shown) return;
+  const cardOf = (name) => cards.find((card) => card.exhibit.name === name);
+  for (const { name, voices } of found.refusals) if (voices) cardOf(name).offerVouching();
 
-/** `cards` are the `{side, card}` that were compared, in the order of `found.recordings`. */
-export function showResult(found, cards) {
-  report.innerHTML = found.body; // the server's template has escaped the user's text
-  const tokens = found.recordings.flatMap((recording, place) => recording.phones.map((phone) => ({ ...phone, ...cards[place] })));
-  phones.replaceChildren(...found.terms.flatMap(([ipa, term]) => {
-    const [known, questioned] = ["known", "questioned"].map((side) => longest(tokens.filter((t) => t.ipa === ipa && t.side === side)));
-    if (!known.length || !questioned.length) return [];
-    const button = element("button", ipa, { className: term < 0 ? "against" : "", onclick: () => listen(button, known, questioned) });
-    button.append(element("small", term));
-    return button;
-  }));
-  downloads.replaceChildren(
-    download("report.html", "text/html", found.report),
-    ...found.recordings.map((recording) => download(recording.textgrid_name, "application/octet-stream", recording.textgrid)),
+  const open = (number) => {
+    tell(problem, null);
+    for (const button of buttons) button.ariaPressed = button === buttons[number];
+    return showFinding(`results/${key}/findings/${number}`, cardOf, fail);
+  };
+  const buttons = found.refused.map((refused, number) =>
+    element("button", "Show", { disabled: refused, onclick: async () => (await open(number))?.scrollIntoView() }));
+  const unplaced = [...buttons];
+  const messages = [found.barred, ...found.refusals.map(({ message }) => message)].filter(Boolean);
+  tables.replaceChildren(
+    ...messages.map((message) => element("p", message, { className: "problem", role: "alert" })),
+    ...found.findings.flatMap((table) => grid(table, unplaced.splice(0, table.rows.length))),
+    ...grid(found.consistency),
+    element("ul", found.cautions.map((caution) => element("li", caution)), { className: "doubts" }),
   );
+  system.textContent = found.system;
+  downloads.replaceChildren(...found.files.map((name) =>
+    download(name, async () => (await request(`results/${key}/files`, { query: { name } })).blob(), fail)));
   result.hidden = false;
-  result.scrollIntoView({ behavior: "smooth" });
+  if (found.opened !== null) open(found.opened);
 }
 
-const longest = (tokens) => tokens.sort((a, b) => b.end - b.start - (a.end - a.start)).slice(0, MOST_TOKENS);
-
-const download = (name, type, text) => element("a", name, { download: name, href: URL.createObjectURL(new Blob([text], { type })) });
-
-async function listen(button, known, questioned) {
-  if (sounding === button) return stop();
-  const pairs = Array.from({ length: Math.max(known.length, questioned.length) }, (_, turn) => [
-    { ...known[turn % known.length], rest: 0.2 },
-    { ...questioned[turn % questioned.length], rest: 0.6 },
+/** One of the report's tables, with a button at the end of each row if there are `buttons`; nothing if it is empty. */
+function grid({ title, header, rows, note, labels }, buttons) {
+  const row = (tag, cells, last) => element("tr", [
+    ...cells.map((cell, column) => {
+      const made = element(tag, named(cell), { className: column < labels ? "label" : "" });
+      made.dataset.heading = header[column]; // a narrow screen shows it beside the cell
+      return made;
+    }),
+    ...(buttons ? [element(tag, last)] : []),
   ]);
-  sounding = button;
-  button.ariaPressed = true;
-  await play(pairs.flat(), ({ side, card, ipa, start }, seconds) => {
-    playing.className = `from-${side}`;
-    playing.textContent = `/${ipa}/ ${side}: ${card.name} at ${clock(start)}`;
-    card.follow(seconds);
-  }).catch((error) => tell(problem, error.message));
-  button.ariaPressed = false;
-  if (sounding === button) [sounding, playing.textContent] = [null, ""];
+  const table = element("table", [
+    element("caption", title),
+    element("thead", row("th", header, "Reasons")),
+    element("tbody", rows.map((cells, place) => row("td", cells, buttons?.[place]))),
+  ]);
+  return rows.length ? [element("div", [table, element("p", note, { className: "note" })], { className: "grid" })] : [];
 }

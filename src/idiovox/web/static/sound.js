@@ -2,7 +2,6 @@
 
 import { request } from "./server.js";
 
-const WAV_HEADER_BYTES = 44;
 const PIECE_S = 30;
 const FADE_S = 0.005;
 let context, current;
@@ -12,7 +11,7 @@ export function stop() {
 }
 
 /**
- * Plays each `{card, start, end, rest}` in turn, at an even level and with `rest` seconds of silence after it.
+ * Plays each `{sound, start, end, rest}` in turn, at an even level and with `rest` seconds of silence after it.
  * `onTime(stretch, seconds)` follows it. Resolves when it has ended, or when something else takes over.
  */
 export async function play(stretches, onTime) {
@@ -21,7 +20,7 @@ export async function play(stretches, onTime) {
   context ??= new AudioContext();
   for (const stretch of stretches) {
     for (let start = stretch.start; start < stretch.end - 2 * FADE_S && !signal.aborted; start += PIECE_S) {
-      const buffer = await fetched(stretch.card, start, Math.min(start + PIECE_S, stretch.end));
+      const buffer = await fetched(stretch.sound, start, Math.min(start + PIECE_S, stretch.end));
       if (signal.aborted) return;
       const source = new AudioBufferSourceNode(context, { buffer });
       const began = context.currentTime;
@@ -38,10 +37,9 @@ export async function play(stretches, onTime) {
   }
 }
 
-async function fetched({ key, found }, start, end) {
-  const rate = found.play_rate_hz;
-  const [first, after] = [start, end].map((seconds) => WAV_HEADER_BYTES + 2 * Math.round(seconds * rate));
-  const response = await request(`recordings/${key}/${found.channel}.wav`, { headers: { Range: `bytes=${first}-${after - 1}` } });
+async function fetched({ key, rate_hz: rate }, start, end) {
+  const [first, after] = [start, end].map((seconds) => 2 * Math.round(seconds * rate));
+  const response = await request(`sounds/${key}/samples`, { headers: { Range: `bytes=${first}-${after - 1}` } });
   const samples = new Int16Array(await response.arrayBuffer());
   const gain = 0.5 / samples.reduce((most, sample) => Math.max(most, Math.abs(sample)), 500);
   const fade = (place) => Math.min(1, Math.min(place, samples.length - place) / (FADE_S * rate));

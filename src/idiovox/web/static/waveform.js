@@ -1,105 +1,115 @@
-// Draws a recording: its turns, waveform, selection, phones and times.
+// A recording's waveform, its overview, and the selection on it. It is drawn from the server's peaks.
 
-import { clock } from "./spans.js";
+import { clock, gaps, tidy } from "./spans.js";
+import Hover from "./wavesurfer/hover.esm.js";
+import Minimap from "./wavesurfer/minimap.esm.js";
+import Regions from "./wavesurfer/regions.esm.js";
+import WaveSurfer from "./wavesurfer/wavesurfer.esm.js";
+import Zoom from "./wavesurfer/zoom.esm.js";
 
-const CLASS_COLOURS = {
-  vowel: "#0072B2", fricative: "#D55E00", occlusive: "#009E73", nasal: "#CC79A7", liquid: "#E69F00", "semi-vowel": "#56B4E9",
-};
-const VOICE_COLOURS = { "voice 1": "#f6dca4", "voice 2": "#c3e3f7" };
-const STEPS_S = [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600];
-const SHORTEST_VIEW_S = 0.5;
-const LONGEST_PHONE_VIEW_S = 120;
-const LANE = 18; // pixels
+const SLIP_PX = 10; // a press that moves less than this is a click
+const MOST_PX_PER_S = 2000;
+const MOST_PX = 16e6; // browsers lay out nothing much wider
 
 export class Waveform {
-  spans = [];
-  cursor = 0;
+  #stretches = new Map(); // each region that shows a span, and that span
 
-  /** `onDrag(span, deselect)` and `onClick(seconds)` are told what the pointer does. */
-  constructor(canvas, { onDrag, onClick }) {
-    this.canvas = canvas;
-    new ResizeObserver(() => this.draw()).observe(canvas);
-    canvas.onpointerdown = (event) => {
-      if (event.button) return;
-      canvas.setPointerCapture(event.pointerId);
-      this.pressed = event;
-    };
-    canvas.onpointermove = (event) => {
-      if (!this.pressed || Math.abs(event.clientX - this.pressed.clientX) < 4) return;
-      this.dragged = [this.pressed, event].map((end) => this.timeAt(end)).sort((a, b) => a - b);
-      this.draw();
-    };
-    canvas.onpointerup = (event) => {
-      if (this.dragged) onDrag(this.dragged, event.shiftKey);
-      else if (this.pressed) onClick(this.timeAt(event));
-    };
-    canvas.onlostpointercapture = () => {
-      this.pressed = this.dragged = null;
-      this.draw();
-    };
+  /** Tells `onDrag(span, deselect)`, `onResize(old, span)`, `onClick(seconds)` and `onView(start, end)`. */
+  constructor(container, overview, sound, { onDrag, onResize, onClick, onView }) {
+    const tone = getComputedStyle(container).getPropertyValue("--tone");
+    const colours = { waveColor: tone, progressColor: tone, cursorColor: "#d55e00" };
+    this.duration = sound.duration_s;
+    this.closest = Math.min(MOST_PX_PER_S, MOST_PX / this.duration);
+    this.regions = Regions.create();
+    this.surfer = WaveSurfer.create({
+      ...colours,
+      container,
+      height: 84,
+      peaks: [Float32Array.from(atob(sound.peaks), (letter) => letter.charCodeAt(0) / 255)],
+      duration: this.duration,
+      interact: false,
+      autoScroll: false,
+      hideScrollbar: true,
+      plugins: [
+        this.regions,
+        Hover.create({ formatTimeCallback: clock, lineColor: "#636363", labelBackground: "#222", labelColor: "#fff" }),
+        Zoom.create({ exponentialZooming: true, maxZoom: this.closest, deltaThreshold: 40 }),
+      ],
+    });
+    const minimap = this.surfer.registerPlugin(
+      Minimap.create({ container: overview, height: 22, waveColor: "#999", progressColor: "#999", cursorWidth: 0, overlayColor: "#0072b233", dragToSeek: true }));
+    for (const name of ["click", "drag"]) minimap.on(name, (share) => this.centre(share * this.duration));
+    for (const name of ["scroll", "redrawcomplete"]) this.surfer.on(name, () => onView(...this.view));
+    this.ready = new Promise((resolve) => this.surfer.once("ready", resolve));
+
+    // The library draws a drag as it happens. What it means is settled here, from where the press began and ended.
+    this.regions.enableDragSelection({ id: "dragged", color: "#0072b233" }, SLIP_PX);
+    this.regions.on("region-created", (region) => region.id === "dragged" && region.remove());
+    this.regions.on("region-updated", (region) => onResize(this.#stretches.get(region), tidy([region.start, region.end])));
+    this.surfer.getWrapper().addEventListener("pointerdown", (press) => {
+      if (press.button || press.target.part.contains("region-handle")) return;
+      const [from, ended] = [this.#timeAt(press), new AbortController()];
+      addEventListener("pointercancel", () => ended.abort(), { signal: ended.signal });
+      addEventListener("pointerup", (release) => {
+        ended.abort();
+        if (Math.abs(release.clientX - press.clientX) <= SLIP_PX) onClick(from);
+        else onDrag(tidy([from, this.#timeAt(release)].sort((a, b) => a - b)), press.shiftKey || release.shiftKey);
+      }, { signal: ended.signal });
+    });
   }
 
-  show(found) {
-    this.found = found;
-    this.peaks = Uint8Array.from(atob(found.peaks), (letter) => letter.charCodeAt(0));
-    this.look(this.start ?? 0, this.length ?? found.duration_s);
+  #timeAt({ clientX }) {
+    const { left, width } = this.surfer.getWrapper().getBoundingClientRect();
+    return this.duration * Math.min(Math.max((clientX - left) / width, 0), 1);
   }
 
-  look(start, length) {
-    this.length = Math.min(Math.max(length, SHORTEST_VIEW_S), this.found.duration_s);
-    this.start = Math.min(Math.max(start, 0), this.found.duration_s - this.length);
-    this.draw();
+  get #pxPerS() {
+    return this.surfer.getWrapper().clientWidth / this.duration;
   }
 
-  timeAt(event) {
-    const box = this.canvas.getBoundingClientRect();
-    return this.start + this.length * Math.min(Math.max((event.clientX - box.left) / box.width, 0), 1);
+  /** The first and the last second in sight. */
+  get view() {
+    const left = this.surfer.getScroll();
+    return [left, left + this.surfer.getWidth()].map((px) => px / this.#pxPerS);
   }
 
-  draw() {
-    const { canvas, found } = this;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-    if (!found || !width) return;
-    [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-    const pen = canvas.getContext("2d");
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(pen, { font: `12px ${getComputedStyle(canvas).fontFamily}`, textBaseline: "middle", textAlign: "center" });
-    const x = (seconds) => ((seconds - this.start) / this.length) * width;
-    const box = (start, end, y, tall, colour, label) => {
-      const [left, right] = [Math.max(x(start), 0), Math.min(x(end), width)];
-      if (right <= left) return;
-      pen.fillStyle = colour;
-      pen.fillRect(left, y, right - left, tall);
-      pen.fillStyle = "#222";
-      if (label && right - left > 7 && right - left > pen.measureText(label).width) pen.fillText(label, (left + right) / 2, y + tall / 2);
-    };
-
-    const top = found.voices.length ? LANE : 0;
-    const tall = height - top - 2 * LANE;
-    for (const turn of found.voices) box(turn.start, turn.end, 0, LANE, VOICE_COLOURS[turn.voice], turn.voice);
-    box(0, found.duration_s, top, tall, "#f7f8f9");
-    for (const span of this.spans) box(...span, top, tall, "#dde3e8");
-    if (this.dragged) box(...this.dragged, top, tall, "#0072b233");
-
-    const tone = getComputedStyle(canvas).getPropertyValue("--tone");
-    for (let column = 0; column < width; column++) {
-      const [from, to] = [column, column + 1].map((edge) => this.start + (edge / width) * this.length);
-      const peaks = this.peaks.subarray(Math.floor(from * found.peaks_per_s), Math.ceil(to * found.peaks_per_s));
-      const reach = Math.max((peaks.reduce((a, b) => Math.max(a, b), 0) / 255) * (tall - 4), 1);
-      const used = !this.spans.length || this.spans.some(([start, end]) => start < to && from < end);
-      pen.fillStyle = used ? tone : "#bbb";
-      pen.fillRect(column, top + (tall - reach) / 2, 1, reach);
+  /** Gives each of `spans` edges to drag, and dims all but what is `used`. */
+  select(spans, used) {
+    this.regions.clearRegions();
+    for (const [start, end] of gaps(used, this.duration)) {
+      this.regions.addRegion({ id: "unused", start, end, drag: false, resize: false, color: "#ffffffb0" });
     }
-    if (this.length > LONGEST_PHONE_VIEW_S) box(0, found.duration_s, top + tall, LANE, "#f7f8f9", "Zoom in to see the phones");
-    else for (const phone of found.phones) box(phone.start, phone.end, top + tall, LANE, `${CLASS_COLOURS[phone.class]}55`, phone.ipa);
+    this.#stretches = new Map(spans.map((span) => [
+      this.regions.addRegion({ id: "stretch", start: span[0], end: span[1], drag: false, minLength: 0.02, color: "#0072b214" }),
+      span,
+    ]));
+  }
 
-    const step = STEPS_S.find((seconds) => (seconds / this.length) * width > 60) ?? this.length;
-    Object.assign(pen, { fillStyle: "#636363", textAlign: "left" });
-    for (let tick = Math.ceil(this.start / step) * step; x(tick) < width - 40; tick += step) {
-      pen.fillRect(x(tick), height - LANE, 1, 8);
-      pen.fillText(clock(tick), x(tick) + 3, height - 7);
-    }
-    pen.fillStyle = "#D55E00";
-    if (this.cursor) pen.fillRect(x(this.cursor), top, 1.5, tall);
+  show(start, end) {
+    const pxPerS = this.surfer.getWidth() / (end - start);
+    this.surfer.zoom(end - start < this.duration ? Math.min(pxPerS, this.closest) : 0);
+    this.centre((start + end) / 2);
+  }
+
+  centre(seconds) {
+    this.surfer.setScroll(seconds * this.#pxPerS - this.surfer.getWidth() / 2);
+  }
+
+  /** Multiplies the time in sight, around the cursor if that is in sight. */
+  zoom(factor) {
+    const [[start, end], cursor] = [this.view, this.surfer.getCurrentTime()];
+    const [middle, reach] = [start < cursor && cursor < end ? cursor : (start + end) / 2, ((end - start) * factor) / 2];
+    this.show(middle - reach, middle + reach);
+  }
+
+  /** Moves the cursor, and the view with it. */
+  follow(seconds) {
+    const [start, end] = this.view;
+    this.surfer.setTime(seconds);
+    if (seconds < start || seconds > end) this.centre(seconds + 0.4 * (end - start));
+  }
+
+  destroy() {
+    this.surfer.destroy();
   }
 }
