@@ -1,5 +1,6 @@
 """Names reach the terminal as text, whatever they hold."""
 
+import errno
 import json
 import re
 
@@ -28,3 +29,11 @@ def test_json_still_gives_the_name(capsys):
     print_json({"speaker": NAME})
     shown = capsys.readouterr().out
     assert json.loads(shown) == {"speaker": NAME} and not CONTROL.search(shown)
+
+
+def test_a_full_disk_is_not_called_bad_input(cli, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("idiovox.verbs.batch.score_file", full)
+    assert cli("score", "trials.csv", "-o", "scores.csv")[0] == 1

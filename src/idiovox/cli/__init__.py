@@ -1,5 +1,6 @@
 """The command line. Each public module here is one verb and defines ``command``."""
 
+import errno
 import importlib
 import io
 import os
@@ -42,7 +43,8 @@ def main() -> None:
             build()(prog_name="idiovox")
     except (InputError, ResourceError, OSError) as error:
         say(f"idiovox: {error}")
-        sys.exit(1 if isinstance(error, ResourceError) else 2)
+        is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        sys.exit(1 if isinstance(error, ResourceError) or is_full else 2)
 
 
 def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:

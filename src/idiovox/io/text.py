@@ -17,9 +17,11 @@ _SAMPLE_BYTES = 1 << 20
 _MAX_LINE = 10_000_000  # characters; a manifest's row may hold a long transcript
 # Any bytes pass for Windows-1252. These are what other code pages look like in it, and Western text does not.
 _OTHER_CODE_PAGE = re.compile(
-    r"[À-ÿ]{3}|\b[À-ß][à-ÿ]\b(?<!Çà)"  # Cyrillic, Greek, Hebrew, Arabic
-    r"|[ˆƒ]|[^\x00-\x7f][†‡‰]|[À-ÿ][¡-ª¬-³µ¶¸-º¼-¿]|[¡-¾]{3}"  # East Asian
-    r"|[a-zA-Z][ðþýÐÞÝ]|[ðþýÐÞÝ][a-zA-Z]|ø[áéíì]|[a-z]{2}[³¹¥¾]|[³¹£¯¥][a-z]{2}"  # Turkish, Czech, Polish
+    r"[À-ÿ]{3}|\b[²À-ÿ]{2}\b(?<![Çç]à)"  # Cyrillic, Greek, Hebrew, Arabic
+    r"|[ˆƒ]|[^\x00-\x7f][†‡‰‚]|[À-ÿ][¡-ª¬-³µ¶¸-º¼-¿]|[¡-¾]{3}|[€°][\xad¶]|—[À-Þ]\b"  # East Asian
+    r"|[a-zA-Z][ðþýÐÞÝ]|[ðþýÐÞÝ][a-zA-Z]|ø[áéíì]|iæ\b|õ\b|\bÈ[a-z]"  # Turkish, Central European
+    r"|[a-z]{2}[³¹¥¾]|[³¹£¯¥ªº¼][a-zà-ÿ]{2}"
+    r"|[a-z][ŽŠ‚‡‰‘]|[a-zA-Z][Ÿ”¡][a-z]"  # old Macs and DOS
 )
 
 

@@ -1,6 +1,7 @@
 """Every coding gives its own sound at its own times, or a refusal that names it."""
 
 import re
+import shutil
 
 import av
 import numpy as np
@@ -149,3 +150,21 @@ def test_times_stay_true_after_a_late_start_or_a_long_gap(tmp_path, suffix, dela
     samples, facts = read(Recording(path, spans=((delay_s + 0.8, delay_s + 1.8),)))
     assert likeness(samples, NARROW[6400:14400]) > 0.9
     assert ["skip 700.0 s" in caution for caution in facts.cautions] == [True] * (from_s > 0)
+
+
+def test_an_archive_of_recordings_is_not_played_as_one(tmp_path):
+    (tmp_path / "in").mkdir()
+    encode(tmp_path / "in" / "a.mp3", SPEECH, RATE_HZ, "libmp3lame")
+    for kind in ("zip", "tar"):
+        with pytest.raises(InputError, match="archive"):
+            read(shutil.make_archive(tmp_path / "all", kind, tmp_path / "in"))
+
+
+def test_a_chained_ogg_is_not_called_cut_off(tmp_path):
+    parts = [
+        encode(tmp_path / "a.ogg", samples, RATE_HZ, "libopus").read_bytes()
+        for samples in (SPEECH, np.column_stack([SPEECH, OTHER]))
+    ]
+    (tmp_path / "a.ogg").write_bytes(b"".join(parts))
+    (caution,) = read(tmp_path / "a.ogg")[1].cautions
+    assert "first 2.0 s" in caution and "joined" in caution

@@ -80,12 +80,23 @@ def test_voices_and_sre_keys(tmp_path):
         ("张伟", "gbk"),
         ("김민수", "cp949"),
         ("田中", "cp932"),
+        ("Kovačić", "cp1250"),
+        ("Győző", "cp1250"),
+        ("René", "mac_roman"),
+        ("Müller", "mac_roman"),
+        ("François", "cp850"),
     ],
 )
 def test_another_code_page_is_not_taken_for_western(tmp_path, name, encoding):
     (tmp_path / "t.csv").write_bytes(f"known,questioned,who\na.wav,b.wav,{name}\n".encode(encoding))
     with pytest.raises(InputError, match="UTF-8"):
         list(Trials(tmp_path / "t.csv"))
+
+
+def test_western_text_is_not_taken_for_another_code_page(tmp_path):
+    who = "créée çà « l’été » “São João” Simões päättää Søren Ægir Straße ¿Qué? ¡Olé! 1ª 20°C £5 É Œuvre A–B…"
+    (tmp_path / "t.csv").write_bytes(f"known,questioned,who\na.wav,b.wav,{who}\n".encode("cp1252"))
+    assert list(Trials(tmp_path / "t.csv")) == [["a.wav", "b.wav", who]]
 
 
 def test_kaldi(tmp_path):
@@ -154,7 +165,7 @@ def test_an_accent_far_into_a_windows_file(tmp_path):
         "語,語",
         "Лума",
         "“œ” – 5 €",
-        "à\nÉÈ\n",
+        "à\nÉ\nÈ",
         "👨‍🎨 № 9 ℃",
     ],
 )

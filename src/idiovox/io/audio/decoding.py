@@ -198,8 +198,13 @@ class DecodedSound(Sound):
             yield from self._wav.cautions
         elif self._promised_s and found_s < self._promised_s - 0.25:
             yield cut_off_caution(found_s, self._promised_s)
-        elif self._ends_badly or (self._format == "ogg" and ends_inside_ogg_page(self._path)):
+        elif ends_inside_ogg_page(self._path) if self._format == "ogg" else self._ends_badly:
             yield cut_off_caution(found_s)
+        elif self._ends_badly:
+            yield (
+                f"Only the first {found_s:.1f} s could be read. "
+                "The rest is damaged, or is a joined recording with other channels."
+            )
         if lost_s > _GAP_S:
             yield (
                 f"{lost_s:.1f} s of the file are missing or damaged. "

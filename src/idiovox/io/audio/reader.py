@@ -16,7 +16,7 @@ from idiovox.io.audio.parts import Form, OtherFormError
 from idiovox.io.audio.sndfile import sndfile_sound
 from idiovox.io.audio.sound import MAX_DURATION_S, ArraySound, Chunks, Ranges, Sound, in_blocks
 from idiovox.io.audio.stereo import choose_channel
-from idiovox.io.audio.unreadable import NotAudioError
+from idiovox.io.audio.unreadable import NotAudioError, refuse_archive
 from idiovox.io.audio.wav import WavSound, wav_layout
 from idiovox.recording import Recording, RecordingLike, as_recording
 from idiovox.timeline import Spans, Timeline, merged, overlap
@@ -180,6 +180,8 @@ def open_sound(recording: Recording, form: Form | None = None) -> Sound:
     layout = wav_layout(path)
     if layout and layout.plain:
         return WavSound(path, name, layout)
+    with path.open("rb") as file:
+        refuse_archive(file.read(512), name)
     if sound := sndfile_sound(path, name, layout):
         return sound
     from idiovox.io.audio.decoding import DecodedSound  # loading FFmpeg takes longer than reading a WAV file

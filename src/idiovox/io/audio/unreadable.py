@@ -16,10 +16,19 @@ _KNOWN = {  # how the file starts: the format, and what converts it
     rb"MS_VOICE": ("a Sony MSV or DVF dictation file", "Sony's Sound Organizer"),
     rb"NIST_1A.*embedded-shorten": ("NIST SPHERE compressed with shorten", "sph2pipe -p -f wav"),
 }
+_ARCHIVE = re.compile(rb"PK\x03\x04|Rar!\x1a|7z\xbc\xaf|.{257}ustar", re.DOTALL)
 
 
 class NotAudioError(InputError):
     """Nothing in the file says that it holds sound."""
+
+
+def refuse_archive(head: bytes, name: str) -> None:
+    """FFmpeg would find the MP3 frames in it, and play all its recordings as one."""
+    if _ARCHIVE.match(head):
+        raise NotAudioError(
+            "is an archive or a document, not audio.", "Unpack it, and give the recordings.", subject=name
+        )
 
 
 def unreadable(path: Path, name: str, coding: str | None = None) -> InputError:
