@@ -1,6 +1,8 @@
 import numpy as np
 import parselmouth
 import pytest
+import soxr
+from scipy.signal import firwin, oaconvolve
 from scipy.stats import percentileofscore
 
 import idiovox
@@ -16,7 +18,7 @@ CELLS = len(UNITS) * len(FIGURES)
 def described(voices):
     source = examine((voices["allison-en-1"], 16000), idiovox.load_system())
     side = measure_segments(source)
-    figures = phone_figures((side, side), {}, (False, False))
+    figures = phone_figures((side, side), {}, (8000, 8000))
     return source.speech.phones, {(found.ipa, found.figure): found for found in figures}
 
 
@@ -52,8 +54,29 @@ def test_a_percentile_counts_each_speaker_once_in_the_side_s_own_band():
     values = np.broadcast_to((own[speakers] + 0.2 * narrow)[:, None, None], (700, CELLS, 1))
     norms = fit_norms(Population(Measurement(counts, values), speakers, narrow))
     side = Measurement(counts[0], np.full((CELLS, 1), 6.1))
-    common, rare = phone_figures((side, side), norms, (False, True))
+    common, rare = phone_figures((side, side), norms, (8000, 3600))
     assert (common.known_percentile, common.questioned_percentile) == pytest.approx(
         (percentileofscore(own, 6.1), percentileofscore(own + 0.2, 6.1)), abs=2
     )
     assert rare.known_percentile is rare.questioned_percentile is None
+
+
+@pytest.mark.parametrize(
+    ("bandwidth_hz", "placed"), [(3400, True), (5000, False), (6900, False), (7000, True)]
+)
+def test_a_centre_that_the_band_cut_short_is_not_called_unusual(bandwidth_hz, placed):
+    side = Measurement(np.ones(CELLS), np.zeros((CELLS, 1)))
+    norms = dict.fromkeys(("wide", "narrow"), np.tile(np.linspace(-1, 1, 50), (CELLS, 1)))
+    for found in phone_figures((side, side), norms, (8000, bandwidth_hz)):
+        assert found.known_percentile == 50
+        assert found.questioned_percentile == (50 if placed or found.figure != "spectral centre" else None)
+
+
+def test_a_telephone_s_edge_does_not_move_a_centre(voices):
+    whole, system = soxr.resample(voices["allison-en-1"], 16000, 9600), idiovox.load_system()
+    lines = [oaconvolve(whole, firwin(301, edge_hz, fs=9600), "same") for edge_hz in (3500, 4400)]
+    sides = tuple(measure_segments(examine((line, 9600), system)) for line in lines)
+    figures = {(found.ipa, found.figure): found for found in phone_figures(sides, {}, (3500, 4400))}
+    assert figures["s", "spectral centre"].known == pytest.approx(
+        figures["s", "spectral centre"].questioned, rel=0.15
+    )

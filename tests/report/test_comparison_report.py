@@ -17,6 +17,7 @@ from report_reading import report_text
 
 import idiovox
 from idiovox import Recording
+from idiovox.cues.segments import PhoneFigure
 from idiovox.engine.explaining import Contribution
 from idiovox.engine.resampling import Term
 from idiovox.io.times import parse_seconds
@@ -93,12 +94,30 @@ def test_a_result_without_any_term_still_has_a_report(case):
     assert "neither proposition" in report_parts(with_terms(case, ()))[1]
 
 
-def test_each_side_s_figures_stand_in_its_own_columns(case):
-    changed = with_terms(case, (0, 3))
-    figure = next(x for x in case.phone_figures if (x.ipa, x.figure) == ("s", "spectral centre"))
-    figure = replace(figure, known=6100.2, questioned=5900, known_percentile=97, questioned_percentile=None)
-    rows = phone_figure_table(replace(changed, phone_figures=(figure,))).rows
-    assert rows == (("/s/", "Spectral centre, Hz", "6,100", "5,900", "97", "–"),)
+@pytest.mark.parametrize(
+    ("percentiles", "cells"),
+    [
+        ((97, 90), ("97 | 90", "both unusually high")),
+        ((3, 10), ("3 | 10", "both unusually low")),
+        ((97, 89), ("97 | 89", "")),
+        ((5, 95), ("5 | 95", "apart")),
+        ((97, None), ("97 | –", "")),
+        ((None, None), ()),
+    ],
+)
+def test_a_figure_says_whether_the_sides_are_alike_and_unusual(case, percentiles, cells):
+    figure = PhoneFigure("s", "spectral centre", "Hz", 6100.2, 5900, *percentiles)
+    table = phone_figure_table(replace(with_terms(case, (0, 3)), phone_figures=(figure,)))
+    assert table.rows == (("/s/", "Spectral centre, Hz", "6,100", "5,900", *cells),)
+    assert len(table.header) == len(table.rows[0])
+    assert ("holds no percentiles" in table.note) == (not cells)
+
+
+@given(st.integers(2900, 3100), st.sampled_from([-1e-4, 1e-4]))
+def test_a_printed_interval_excludes_0_just_if_its_sound_speaks(case, size, step):
+    _, _, interval, _, speaks = comparison_tables(with_terms(case, (size * step,)))[0].rows[0]
+    low, high = map(float, interval.split(" to "))
+    assert speaks == ("for" if low > 0 else "against" if high < 0 else "unsettled")
 
 
 @given(st.integers(0, 10**7))
@@ -179,6 +198,32 @@ def test_long_and_right_to_left_names_fit_and_keep_one_order_in_a_browser(exampl
         page.goto((tmp_path / "report.html").as_uri())
         assert page.evaluate(_TOO_WIDE) == []
         assert page.evaluate(_ORDERS, words) == [True] * 5
+        page.emulate_media(media="print")
+        page.set_viewport_size({"width": 657, "height": 900})  # A4 within its margins
+        assert page.evaluate(_TOO_WIDE) == []
+        page.emulate_media(media="screen")
         page.set_viewport_size({"width": 360, "height": 700})
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         assert page.locator(".sentence").bounding_box()["width"] > 270
+
+
+@pytest.mark.skipif(not page_driver.CHROMIUM, reason="needs Chromium")
+def test_a_bounded_result_against_reads_rightly_in_a_browser(case, tmp_path):
+    idiovox.write_report(with_terms(case, (0.5, -3, -0.4, 0.1), offset=-0.25), tmp_path / "report.html")
+    with page_driver.chromium() as browser:
+        page = browser.new_page()
+        page.goto((tmp_path / "report.html").as_uri())
+        assert page.locator(".ratio b").inner_text() == "at most 1/100"
+        assert "at least 100 times" in page.locator(".sentence").inner_text()
+        rows = page.get_by_role("table", name="by phone").locator("tbody tr").all_inner_texts()
+        assert [row.split("\t")[:2] for row in rows] == [
+            ["/s/", "-3.00"],
+            ["/t/", "-0.40"],
+            ["/a/", "+0.50"],
+            ["All other phones", "+0.10"],
+            ["Offset for the conditions", "-0.25"],
+            ["Sum", "-3.05"],
+            ["Held at the bound", "-2.00"],
+        ]
+        assert page.get_by_text("A small neural network was trained").is_visible()
+        assert re.findall(r"\d s\b", page.locator("body").inner_text()) == []

@@ -135,6 +135,7 @@ def test_an_interval_is_the_percentile_bootstrap_of_both_sides():
             (np.arange(20), np.arange(12)),
             lambda rows, columns, table=table: table[np.ix_(rows, columns)].sum(),
             method="percentile",
+            confidence_level=0.9,
             n_resamples=4000,
             rng=rng,
         ).confidence_interval

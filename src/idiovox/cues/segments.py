@@ -9,11 +9,14 @@ from idiovox.cues.cosine import band_name
 from idiovox.cues.formants import vowel_formants
 from idiovox.cues.source import Source
 from idiovox.dsp.features import FRAME_S, MELS_HZ
+from idiovox.dsp.quality import TELEPHONE_MELS, WIDEBAND_HZ
 from idiovox.phones.inventory import NO_UNIT, UNIT_CLASS, UNITS
 
 FIGURES = {"F1": "Hz", "F2": "Hz", "duration": "ms", "spectral centre": "Hz"}
 _F1, _F2, _DURATION, _CENTRE = range(len(FIGURES))
 _ABOVE_VOICING_HZ = 500
+WHOLE_BAND_HZ = 7000
+"""Wideband speech that ends below this has lost enough of a fricative to move its centre."""
 _LEAST_TOKENS = 2
 _LEAST_SPEAKERS = 15
 _PERCENTILES = np.arange(1, 100, 2)
@@ -24,7 +27,7 @@ class PhoneFigure:
     """One figure of one phone on both sides.
 
     A percentile, from 1 to 99, is among the population's speakers as recorded in that side's band. It is None
-    if the system holds too few of them.
+    if the system holds too few of them, and for the spectral centre of wideband speech short of `WHOLE_BAND_HZ`.
     """
 
     ipa: str
@@ -55,10 +58,14 @@ def measure_segments(source: Source) -> Measurement:
 
 
 def _centres_hz(source: Source, middles: np.ndarray) -> np.ndarray:
-    """The centre of gravity of the power in the three frames around each of these."""
+    """The centre of gravity of the power in the three frames around each of these.
+
+    Narrowband speech is measured in the band that all telephones share, so that a line's edge does not move it.
+    """
     spectrogram = source.speech.sound.spectrogram
     frames = (middles[:, None] + np.arange(-1, 2)).clip(0, len(spectrogram.mel) - 1)
-    bands = (MELS_HZ >= _ABOVE_VOICING_HZ) & ((spectrogram.bandwidth_hz or 0) >= MELS_HZ)
+    top_hz = spectrogram.bandwidth_hz or 0
+    bands = (MELS_HZ >= _ABOVE_VOICING_HZ) & (top_hz >= MELS_HZ) & (TELEPHONE_MELS | (top_hz >= WIDEBAND_HZ))
     power = np.exp(spectrogram.mel[frames][..., bands], dtype=float).sum(axis=1)
     return power @ MELS_HZ[bands] / power.sum(axis=1)
 
@@ -80,7 +87,7 @@ def fit_norms(population: Population) -> Model:
 
 
 def phone_figures(
-    sides: tuple[Measurement, Measurement], norms: Model, narrow: tuple[bool, bool]
+    sides: tuple[Measurement, Measurement], norms: Model, bandwidths_hz: tuple[float, float]
 ) -> tuple[PhoneFigure, ...]:
     """The figures that both sides have. ``norms`` may be empty."""
     found = []
@@ -93,16 +100,18 @@ def phone_figures(
                 *list(FIGURES.items())[figure],
                 float(np.exp(known)),
                 float(np.exp(questioned)),
-                _percentile(known, norms.get(band_name(narrow[0])), cell),
-                _percentile(questioned, norms.get(band_name(narrow[1])), cell),
+                _percentile(known, cell, norms, bandwidths_hz[0]),
+                _percentile(questioned, cell, norms, bandwidths_hz[1]),
             )
         )
     return tuple(found)
 
 
-def _percentile(value: float, table: np.ndarray | None, cell: int) -> int | None:
+def _percentile(value: float, cell: int, norms: Model, bandwidth_hz: float) -> int | None:
     """A value that several percentiles share, as short durations do, gets the middle one."""
-    if table is None or np.isnan(table[cell, 0]):
+    table = norms.get(band_name(bandwidth_hz < WIDEBAND_HZ))
+    cut_short = cell % len(FIGURES) == _CENTRE and WIDEBAND_HZ <= bandwidth_hz < WHOLE_BAND_HZ
+    if table is None or np.isnan(table[cell, 0]) or cut_short:
         return None
     steps, which = np.unique(table[cell], return_inverse=True)
     return round(float(np.interp(value, steps, np.bincount(which, _PERCENTILES) / np.bincount(which))))

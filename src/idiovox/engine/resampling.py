@@ -8,7 +8,7 @@ import numpy as np
 
 from idiovox.phones.inventory import CLASS_OF_UNIT, CLASSES, UNITS
 
-LEVEL = 0.95
+LEVEL = 0.9
 LEAST_TOKENS = 2
 _DRAWS = 2000
 _VISIBLE = 0.005  # a smaller term is printed as 0.00
@@ -17,7 +17,7 @@ _IN_CLASS = CLASS_OF_UNIT[:-1, None] == np.arange(len(CLASSES))
 
 @dataclass(frozen=True)
 class Term:
-    """What a phone or a class adds to the log10 LR over all cues, with its 95% interval and its tokens."""
+    """What a phone or a class adds to the log10 LR over all cues, with its interval at `LEVEL` and its tokens."""
 
     part: str
     log10_lr: float
