@@ -20,11 +20,10 @@ from idiovox import Recording
 from idiovox.cues.segments import PhoneFigure
 from idiovox.engine.explaining import Contribution
 from idiovox.engine.resampling import Term
-from idiovox.io.times import parse_seconds
+from idiovox.io.times import clock, parse_seconds
 from idiovox.phones.inventory import UNIT_CLASS
 from idiovox.report.comparison_tables import comparison_heading, comparison_tables
 from idiovox.report.html import report_parts
-from idiovox.report.naming import clock
 from idiovox.report.sound_tables import phone_figure_table
 
 PHONES = ("a", "s", "t", "n", "l", "j")

@@ -1,4 +1,4 @@
-"""Times as people type them."""
+"""Times as people type them, and in the one form that results give them."""
 
 import math
 import re
@@ -32,3 +32,11 @@ def parse_spans(texts: Iterable[str] | None) -> tuple[tuple[float, float], ...]:
             (parse_seconds(start.strip() or "0"), parse_seconds(end) if end.strip() else float("inf"))
         )
     return tuple(spans)
+
+
+def clock(time_s: float, digits: int = 2) -> str:
+    """As ``1:05.25``, and from an hour on as ``1:01:05.25``."""
+    whole, _, fraction = f"{time_s:.{digits}f}".partition(".")
+    minutes, seconds = divmod(int(whole), 60)
+    lead = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else str(minutes)
+    return f"{lead}:{seconds:02}" + f".{fraction}" * bool(digits)

@@ -9,9 +9,10 @@ import numpy as np
 
 from idiovox.engine import verbal
 from idiovox.engine.resampling import LEAST_TOKENS
+from idiovox.io.times import clock
 from idiovox.report import case_figures, comparison_tables, listening, sound_tables, voice_figures
 from idiovox.report.ledger import CUE_MEANINGS, ledger, signed
-from idiovox.report.naming import clock, isolated
+from idiovox.report.naming import isolated
 from idiovox.report.repeating import command_words, exhibits
 from idiovox.report.style import figure_uri, figure_with_margins
 from idiovox.report.system_tables import PAIRING_NAMES

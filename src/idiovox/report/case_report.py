@@ -8,7 +8,7 @@ from idiovox.io.atomic import replacing
 from idiovox.io.outputs import claim, own_report
 from idiovox.recording import StrPath
 from idiovox.report import case_tables, case_wording
-from idiovox.report.html import _render, whole_page
+from idiovox.report.html import render, whole_page
 
 _TITLE = "Case report"
 
@@ -45,7 +45,7 @@ def case_report_parts(result: CaseResult) -> tuple[str, str]:
     from idiovox.report.style import figure_uri, new_figure
 
     stated = [(finding, result.comparison(finding)) for finding in case_wording.stated(result)]
-    body = _render(
+    body = render(
         "case_report.html",
         result=result,
         wording=case_wording,

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from idiovox.engine import verbal
+from idiovox.io.times import clock
 from idiovox.report.ledger import signed
-from idiovox.report.naming import clock, shortened
+from idiovox.report.naming import shortened
 from idiovox.report.sound_tables import class_table, cue_table, phone_table
 from idiovox.report.table import MISSING, Table, number
 from idiovox.verbs.comparing import role

@@ -153,6 +153,3 @@ def _templates() -> jinja2.Environment:
 
 def render(template: str, **variables: Any) -> str:
     return _templates().get_template(template).render(variables)
-
-
-_render = render

@@ -11,8 +11,8 @@ import numpy as np
 from idiovox.dsp.features import RATE_HZ
 from idiovox.intervals import Phone
 from idiovox.io.audio.reader import read_samples
+from idiovox.io.times import clock
 from idiovox.report.comparison_tables import sides
-from idiovox.report.naming import clock
 from idiovox.timeline import Timeline, merged, overlap
 from idiovox.verbs.comparison import Comparison, Side
 

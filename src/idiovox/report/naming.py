@@ -1,4 +1,4 @@
-"""Names and times, in the one form that every part of a comparison's result gives them."""
+"""Files' names, in the one form that every part of a result gives them."""
 
 import unicodedata
 
@@ -15,11 +15,3 @@ def shortened(name: str) -> str:
     """`isolated`, without the middle of a name that is too long for a table."""
     half = _LONGEST // 2
     return isolated(name if len(name) <= _LONGEST else f"{name[: half - 1]}…{name[-half:]}")
-
-
-def clock(time_s: float, digits: int = 2) -> str:
-    """As ``1:05.25``, and from an hour on as ``1:01:05.25``."""
-    whole, _, fraction = f"{time_s:.{digits}f}".partition(".")
-    minutes, seconds = divmod(int(whole), 60)
-    lead = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else str(minutes)
-    return f"{lead}:{seconds:02}" + f".{fraction}" * bool(digits)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from idiovox.engine.file import load_system
 from idiovox.io.audio.reader import sha256
+from idiovox.io.times import clock
 from idiovox.report.comparison_tables import sides
-from idiovox.report.naming import clock
 from idiovox.verbs.comparison import Comparison
 from idiovox.verbs.inspecting import Inspection
 
