@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli._options import Corpus, refuse_overwrite
+from idiovox.cli._options import Corpus, Force
 from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
 
 
@@ -33,28 +33,30 @@ def command(
     system: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Adapt this system, not the default.")
     ] = None,
+    force: Force = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     cache: Cache = None,
 ) -> None:
     """Make a system for your own relevant population."""
     from idiovox.calibration.calibrating import calibrate
-    from idiovox.engine.file import system_bytes
-    from idiovox.io.atomic import replacing
+    from idiovox.engine.file import OWN, chosen, save_system
+    from idiovox.io.outputs import claim
+    from idiovox.io.tables.corpus import read_corpus
     from idiovox.report.system_tables import system_heading, system_tables
     from idiovox.report.table import print_tables
 
-    refuse_overwrite(output, corpus, neural_model)
-    with replacing(output) as temporary:  # entered first, so that an unwritable place fails before the work
-        made = calibrate(
-            corpus,
-            system=system,
-            population=population,
-            channels=channel or (),
-            duration_s=duration,
-            neural=neural,
-            neural_model=neural_model,
-            run=make_run(jobs, scheduler, cache),
-        )
-        temporary.write_bytes(system_bytes(made))
+    entries = read_corpus(corpus)
+    claim(output, inputs=[corpus, entries, chosen(system), neural_model], force=force, own=OWN)
+    made = calibrate(
+        entries,
+        system=system,
+        population=population,
+        channels=channel or (),
+        duration_s=duration,
+        neural=neural,
+        neural_model=neural_model,
+        run=make_run(jobs, scheduler, cache),
+    )
+    save_system(made, output, force=force)
     print_tables(system_heading(made), system_tables(made), ())

@@ -113,6 +113,7 @@ class Identification:
             "supported": list(self.supported),
             "searched": self.searched,
             "population": self.system.population,
+            "system": self.system.name,
             "system_sha256": self.system.sha256,
             "questioned": self.questioned.summary(),
             "cautions": list(self.cautions),

@@ -32,7 +32,7 @@ def speaker_table(speakers: Sequence[EnrolledSpeaker]) -> Table:
 
 
 def identification_heading(found: Identification) -> str:
-    return f"{found.sentence}\nPopulation: {found.system.population}."
+    return f"{found.sentence}\nSystem: {found.system.name}. Population: {found.system.population}."
 
 
 def _ranking_row(candidate: Candidate) -> tuple[str, ...]:
