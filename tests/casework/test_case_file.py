@@ -163,3 +163,10 @@ def test_any_case_reads_back_as_it_was_saved(tmp_path_factory, start, names, cut
     saved = parse_case(case_text(case, folder), folder)
     assert saved == case
     assert case_text(saved, folder) == saved.text
+
+
+@pytest.mark.parametrize("typed", ["0:05-0:07.5,1:00-1:10", "5-7,5; 60-70", "5 – 7,5, 60 – 70"])
+def test_one_text_may_hold_several_stretches(typed, tmp_path):
+    text = f"[[known]]\nname = 'K'\npath = 'k.wav'\nselection = '{typed}'"
+    (tmp_path / "case.toml").write_text(text, "utf-8")
+    assert read_case(tmp_path / "case.toml").known[0].selection == ((5, 7.5), (60, 70))

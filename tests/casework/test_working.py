@@ -20,6 +20,7 @@ from idiovox.casework.seals import sealed
 from idiovox.casework.working import work_case
 from idiovox.report.case_report import case_report_parts
 from idiovox.report.case_summary import summary_docx
+from idiovox.verbs import comparing
 
 ONE_CORE = idiovox.Run(jobs=1)
 
@@ -85,6 +86,27 @@ def test_each_exhibit_is_measured_once_and_only_a_changed_one_again(case, monkey
     assert result.sides["Renamed",].profile.prints[0].name == "Renamed"
 
 
+def test_five_known_and_twenty_questioned_exhibits_are_each_heard_once(examples, monkeypatch):
+    heard, examine = [], comparing.examine
+    monkeypatch.setattr(comparing, "examine", lambda r, *x, **kw: heard.append(r) or examine(r, *x, **kw))
+    known, questioned = (
+        tuple(
+            Exhibit(
+                f"{name} {part}",
+                examples / f"{name}.flac",
+                selection=((3.5 * part, 3.5 * part + 3.5),),
+                vouched=True,
+            )
+            for name in names
+            for part in range(5)
+        )
+        for names in (["allison-en-1"], ["allison-en-2", "allison-es", "june-fr-1", "june-fr-2"])
+    )
+    result = work_case(Case("", known, questioned), run=ONE_CORE)
+    assert (len(result.pairs), len(result.pooled), len(result.consistency)) == (100, 20, 10)
+    assert len(heard) == 25
+
+
 def test_a_second_person_bars_pooling_until_both_are_vouched_for(case, work, june):
     result = work(known=(*case.known, june))
     assert {(one.first, one.second) for one in result.consistency if not one.agrees} == {
@@ -97,6 +119,7 @@ def test_a_second_person_bars_pooling_until_both_are_vouched_for(case, work, jun
     vouched = work(known=tuple(replace(exhibit, vouched=True) for exhibit in (*case.known, june)))
     assert vouched.pooled[0].known == ("Morning", "Evening", "June")
     assert "the examiner vouches" in vouched.cautions[0]
+    assert vouched.comparison(vouched.pooled[0]).known.vouched
     apart = work(known=(*case.known, replace(june, person="her sister")))
     assert {finding.known for finding in apart.conclusions} == {("Morning", "Evening"), ("June",)}
 

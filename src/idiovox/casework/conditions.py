@@ -43,6 +43,11 @@ class Conditions:
         return self.bandwidth_hz < WIDEBAND_HZ
 
     @property
+    def encoder(self) -> str | None:
+        """What a `Channel` calls its codec."""
+        return _CODECS.get(self.codec)
+
+    @property
     def lacks_encoder(self) -> bool:
         return self.codec not in _CODECS and not self.codec.startswith(_LOSSLESS)
 
@@ -78,7 +83,7 @@ def match(exhibit: Conditions, corpus: Conditions) -> Match:
 
 
 def _codecs(exhibit: Conditions) -> tuple[tuple[str, float | None], ...]:
-    if not (name := _CODECS.get(exhibit.codec)):
+    if not (name := exhibit.encoder):
         return (_STAND_INS[exhibit.codec],) if exhibit.codec in _STAND_INS else ()
     if not (limits := CODECS[name].kbps) or not exhibit.kbps:
         return ((name, None),)

@@ -43,24 +43,15 @@ def sittings(entries: Sequence[Entry]) -> dict[str, list[list[Entry]]]:
     return found
 
 
-def matched(
-    speakers: Sequence[list[list[Entry]]], matches: dict[str, Sequence[Match]], speech_share: float
-) -> list[Entry]:
-    """Each sitting once for each side, which its ``side`` column names. Each is like one of that side's exhibits."""
-    made, draws = [], np.random.default_rng(0)
-    for number, sitting in (pair for own in speakers for pair in enumerate(own)):
-        chosen = {side: own[draws.integers(len(own))] for side, own in matches.items()}
-        lengths = {side: round(one.speech_s / speech_share * RATE_HZ) for side, one in chosen.items()}
-        samples = _opening(sitting, max(lengths.values()))
-        rng = np.random.default_rng(zlib.crc32(samples[:RATE_HZ].tobytes()))
-        for side, one in chosen.items():
-            heard = simulate(samples[: lengths[side]], RATE_HZ, one.channel, rng)
-            recording = Recording(heard, RATE_HZ, one_voice=True)
-            columns = {**sitting[0].columns, "side": side, "band": "narrow" if one.narrow else "wide"}
-            made.append(
-                dataclasses.replace(sitting[0], recording=recording, session=str(number), columns=columns)
-            )
-    return made
+def matched(sitting: Sequence[Entry], matches: Sequence[Match], speech_share: float) -> list[Recording]:
+    """The start of a sitting's audio, once in each of the conditions."""
+    lengths = [round(one.speech_s / speech_share * RATE_HZ) for one in matches]
+    samples = _opening(sitting, max(lengths))
+    rng = np.random.default_rng(zlib.crc32(samples[:RATE_HZ].tobytes()))
+    return [
+        Recording(simulate(samples[:length], RATE_HZ, one.channel, rng), RATE_HZ)
+        for one, length in zip(matches, lengths, strict=True)
+    ]
 
 
 def _opening(sitting: Sequence[Entry], length: int) -> np.ndarray:

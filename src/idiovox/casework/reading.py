@@ -120,13 +120,19 @@ def _selection(value: Any) -> Spans:
     is_list = isinstance(value, list) and all(isinstance(item, str | list) for item in value)
     spans = []
     for item in value if is_list else [value]:
-        ends = re.split("[-–]", item) if isinstance(item, str) else item
-        if not isinstance(ends, list) or len(ends) != 2:
-            raise InputError(f"{item!r} is not a stretch of time.", 'Write it as "1:05-2:30" or [65, 150].')
-        start, end = (str(time).strip() for time in ends)
-        spans.append(
-            (parse_seconds(start or "0"), float("inf") if end in ("", "inf") else parse_seconds(end))
-        )
+        stretches = [item]
+        if isinstance(item, str):  # a lone comma between two dashes cannot be a decimal one
+            parted = re.sub(r"(-\s*[\d:.]+),(?=[\d:.]+\s*-)", r"\1;", item.replace("–", "-"))
+            stretches = [text.split("-") for text in re.split(r";|,\s", parted)]
+        for ends in stretches:
+            if not isinstance(ends, list) or len(ends) != 2:
+                raise InputError(
+                    f"{item!r} is not a stretch of time.", 'Write it as "1:05-2:30" or [65, 150].'
+                )
+            start, end = (str(time).strip() for time in ends)
+            spans.append(
+                (parse_seconds(start or "0"), float("inf") if end in ("", "inf") else parse_seconds(end))
+            )
     return tuple(spans)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from idiovox.casework.conditions import Conditions
 from idiovox.casework.model import SIDES, Case
-from idiovox.casework.validation import CaseValidation
+from idiovox.casework.validation import CaseValidation, Trials
 from idiovox.cues.base import PAIRINGS
 from idiovox.engine.model import System
 from idiovox.errors import InputError
@@ -14,6 +14,8 @@ from idiovox.verbs.comparing import Comparison, Side, compare_sides
 from idiovox.verbs.inspecting import Inspection
 
 Names = tuple[str, ...]
+
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,10 @@ class Finding:
     unbounded_log10_lr: float | None = None
     cautions: tuple[str, ...] = ()
     refusal: InputError | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{' + '.join(self.known)} against {' + '.join(self.questioned)}"
 
     @property
     def bounded(self) -> bool:
@@ -98,6 +104,24 @@ class CaseResult:
         return PAIRINGS[
             sum(self.sides[names].profile.narrow for names in (finding.known, finding.questioned))
         ]
+
+    def trials(self, finding: Finding) -> Trials | None:
+        """The validation's pairs that have a finding's bandwidths."""
+        if not self.validation or finding.refusal:
+            return None
+        return self.validation.pairings.get(self.pairing(finding))
+
+    def doubt(self, finding: Finding) -> str:
+        """Why the case's validation does not support a finding's LR; empty if it does, or if there is none."""
+        if not self.validation or finding.log10_lr is None:
+            return ""
+        if not (trials := self.trials(finding)):
+            return "Do not rely on this LR: the validation has no pairs of these bandwidths."
+        if trials.performance.cllr >= 1:
+            return "Do not rely on this LR: under these conditions the system did no better than giving no answer."
+        if not trials.reach[0] - _ROUNDING <= finding.log10_lr <= trials.reach[1] + _ROUNDING:
+            return "Do not rely on the size of this LR: it is stronger than any that the validation gave rightly."
+        return ""
 
     def to_dict(self) -> dict[str, Any]:
         case = self.case

@@ -3,26 +3,29 @@
 import contextlib
 import dataclasses
 import functools
+import itertools
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from idiovox.calibration.calibrating import calibrate
 from idiovox.calibration.fitting import LEAST_SPEAKERS, TooFewSpeakersError
-from idiovox.calibration.validation import validate
 from idiovox.casework.bench import Bench, OnStep
 from idiovox.casework.conditions import Conditions, Match, match
-from idiovox.casework.matching import matched, sittings, typical
+from idiovox.casework.matching import sittings, typical
 from idiovox.casework.model import SIDES, Population
-from idiovox.casework.validation import CaseValidation, Trials
+from idiovox.casework.trying import Sitting, tried
+from idiovox.casework.validation import CaseValidation, Quality, Trials
 from idiovox.cues.base import PAIRINGS
 from idiovox.engine.model import System
 from idiovox.engine.provenance import provenance, speakers_met
 from idiovox.errors import InputError
+from idiovox.io.audio.reader import sha256
 from idiovox.io.tables.corpus import read_corpus
+from idiovox.names import listed
 from idiovox.recording import Entry
 from idiovox.runs.parallel import Run
 
@@ -38,12 +41,22 @@ def calibrated_for(
     base: System,
     known: dict[str, Conditions],
     questioned: dict[str, Conditions],
+    digests: Collection[str],
     bench: Bench,
     run: Run | None,
     on_step: OnStep,
 ) -> tuple[System, CaseValidation]:
-    """The system that should give the case's LRs, and how it did in the conditions of the named exhibits."""
+    """The system that should give the case's LRs, and how it did in the conditions of the named exhibits.
+
+    Args:
+        digests: The exhibits' SHA-256s. A speaker who has such a file is a party to the case, and is left out.
+    """
     entries = read_corpus(population.corpus)
+    paths = {entry.recording.path for entry in entries if entry.recording.path}
+    copies = {path for path in paths if sha256(path) in digests}
+    parties = sorted({entry.speaker for entry in entries if entry.recording.path in copies})
+    if not (entries := [entry for entry in entries if entry.speaker not in parties]):
+        raise InputError("Each of the population's speakers has an exhibit's file.", "Give other speakers.")
     own, exhibits = provenance(entries), known | questioned
     rows = [(e.speaker, e.session, e.columns, e.recording.spans, e.recording.channel) for e in entries]
     key = (base.sha256, population, own.files.tobytes(), repr(rows))
@@ -57,6 +70,8 @@ def calibrated_for(
     experiment = _Experiment(entries, speakers_met(entries, own, base.fitted_on), sides, share, on_step)
     system, found = bench.kept((key, *sides.values()), lambda: experiment.run(base, words, run))
     cautions = (*found.cautions, *_shortfalls(exhibits, sides, corpus, found.reached))
+    if parties:
+        cautions += (f"Left out of the population, for having an exhibit's file: {listed(parties)}.",)
     return system, dataclasses.replace(found, matches=matches, cautions=cautions)
 
 
@@ -69,7 +84,7 @@ class _Experiment:
     on_step: OnStep
 
     @functools.cached_property
-    def speakers(self) -> dict[str, list[list[Entry]]]:
+    def speakers(self) -> dict[str, list[Sitting]]:
         """Those who can be tested, in an order that gives each fold speakers of every kind."""
         found = {name: own for name, own in sittings(self.entries).items() if name not in self.met}
         kinds = {
@@ -98,7 +113,8 @@ class _Experiment:
                 run=cached,
             )
             if folds := self._folds(fit):
-                return fit(self.entries), self._tested(folds, run)
+                validation = self._tested(folds, run)
+                return _held_within(fit(self.entries), validation), validation
         return base, self._tested([(list(self.speakers), base)], run)
 
     def _folds(self, fit: Callable[[Sequence[Entry]], System]) -> list[tuple[list[str], System]]:
@@ -114,20 +130,13 @@ class _Experiment:
 
     def _tested(self, folds: Sequence[tuple[list[str], System]], run: Run | None) -> CaseValidation:
         self.on_step("Validating under the case's conditions")
-        rows, cautions, reached = [], list(self._cautions(len(folds) > 1)), {}
-        for names, system in folds:
-            tested = _spread([self.speakers[name] for name in names])
-            made = matched(tested, dict(self.sides), self.speech_share)
-            reached = reached or {
-                s: typical([e for e in made if e.cell("side") == s], system)[0] for s in SIDES
-            }
-            found = validate(made, system=system, run=run)
-            cautions += found.cautions
-            for pair, log10_lr in zip(found.pairs, found.log10_lrs, strict=True):
-                one, other = (found.entries[row] for row in pair)
-                if one.cell("side") != other.cell("side"):
-                    pairing = PAIRINGS[sum(entry.cell("band") == "narrow" for entry in (one, other))]
-                    rows.append((log10_lr, one.speaker, other.speaker, pairing))
+        found = [
+            tried(
+                _spread([self.speakers[name] for name in names]), self.sides, self.speech_share, system, run
+            )
+            for names, system in folds
+        ]
+        rows = [trial for fold in found for trial in fold.trials]
         lrs, first, second, pairings = (np.array([row[column] for row in rows]) for column in range(4))
         if not (overall := Trials.of(lrs, first, second)):
             raise InputError(
@@ -135,14 +144,25 @@ class _Experiment:
                 "Give a corpus of longer or clearer recordings, or remove [population].",
             )
         parts = {name: Trials.of(*(x[pairings == name] for x in (lrs, first, second))) for name in PAIRINGS}
+        takes = {side: [take for fold in found for take in fold.takes[side]] for side in SIDES}
+        cautions, every = list(self._cautions(len(folds) > 1)), [*itertools.chain(*takes.values())]
+        if lost := every.count(None):
+            cautions.append(f"{lost:,} of the validation's {len(every):,} recordings could give no LR.")
+        if refused := sum(fold.refused for fold in found):
+            cautions.append(
+                f"{refused:,} of the validation's pairs were refused, as for holding the same audio."
+            )
         return CaseValidation(
             len(folds) if len(folds) > 1 else 0,
             len({*first, *second}),
             overall,
             {name: trials for name, trials in parts.items() if trials},
             {},
-            reached,
-            tuple(dict.fromkeys(cautions)),
+            {
+                side: Quality(*np.median([take.quality for take in own if take], axis=0).tolist())
+                for side, own in takes.items()
+            },
+            tuple(cautions),
         )
 
     def _cautions(self, calibrated: bool) -> Iterator[str]:
@@ -155,13 +175,31 @@ class _Experiment:
             yield f"The system was fitted on {len(self.met):,} of the population's speakers, who were not tested."
         if any(entry.session is None for entry in self.entries):
             yield "The population's sessions are not given. Two files from one sitting flatter the validation."
+        if not any(entry.cell("sex") for entry in self.entries):
+            yield "The population has no sex column. If it holds both men and women, that flatters the validation."
 
 
-def _spread(speakers: list[list[list[Entry]]]) -> list[list[list[Entry]]]:
-    """As many as are tested: from across those who were recorded twice, then others."""
+def _held_within(system: System, validation: CaseValidation) -> System:
+    """The whole corpus supports wider bounds than a part of it, but no LR beyond the parts' has been tested."""
+    pairings = dict(system.pairings)
+    for name in pairings.keys() & validation.pairings.keys():
+        own = pairings[name]
+        low, high = np.clip(own.bounds, *validation.pairings[name].reach).tolist()
+        pairings[name] = dataclasses.replace(
+            own,
+            bounds=(low, high),
+            same_quantiles=own.same_quantiles.clip(low, high),
+            different_quantiles=own.different_quantiles.clip(low, high),
+        )
+    return dataclasses.replace(system, pairings=pairings)
+
+
+def _spread(speakers: list[list[Sitting]]) -> list[Sitting]:
+    """Those of as many speakers as are tested: from across those who were recorded twice, then others."""
     twice = [own for own in speakers if len(own) > 1]
     places = np.unique(np.linspace(0, len(twice) - 1, min(len(twice), _MOST_TESTED)).round().astype(int))
-    return [*(twice[place] for place in places), *(own for own in speakers if len(own) < 2)][:_MOST_TESTED]
+    chosen = [*(twice[place] for place in places), *(own for own in speakers if len(own) < 2)]
+    return [sitting for own in chosen[:_MOST_TESTED] for sitting in own]
 
 
 @contextlib.contextmanager
@@ -175,7 +213,7 @@ def _shortfalls(
     exhibits: dict[str, Conditions],
     sides: dict[str, tuple[Match, ...]],
     corpus: Conditions,
-    reached: dict[str, Conditions],
+    reached: dict[str, Quality],
 ) -> Iterator[str]:
     """Where the corpus could not be made like the exhibits."""
     for name, own in exhibits.items():

@@ -2,15 +2,21 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from idiovox.casework.conditions import Conditions, Match
+from idiovox.casework.conditions import Match
 from idiovox.stats.bootstrap import bootstrap, interval
 from idiovox.stats.performance import Performance, performance
 
 _DRAWS = 200
+
+
+class Quality(NamedTuple):
+    speech_s: float
+    bandwidth_hz: float
+    snr_db: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +38,17 @@ class Trials:
         )
         return cls(log10_lrs, same, performance(log10_lrs, same), interval(draws))
 
+    @property
+    def reach(self) -> tuple[float, float]:
+        """The strongest log10 LRs that pointed the right way: for different speakers, and for one."""
+        lrs = self.log10_lrs
+        return float(lrs[~self.same].min(initial=0)), float(lrs[self.same].max(initial=0))
+
     def to_dict(self) -> dict[str, Any]:
-        return dataclasses.asdict(self.performance) | {"cllr_interval": self.cllr_interval}
+        return dataclasses.asdict(self.performance) | {
+            "cllr_interval": self.cllr_interval,
+            "reach": self.reach,
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +60,7 @@ class CaseValidation:
             was too small for that, so that the system was tested, and used, as it is.
         pairings: The pairs of ``overall`` by their bandwidths: ``wide``, ``mixed`` or ``narrow``.
         matches: What was done to the corpus's speech for each exhibit.
-        reached: By side, the median conditions of a few of the recordings that this gave.
+        reached: By side, the median quality of the recordings that this gave.
     """
 
     folds: int
@@ -53,7 +68,7 @@ class CaseValidation:
     overall: Trials
     pairings: dict[str, Trials]
     matches: dict[str, Match]
-    reached: dict[str, Conditions]
+    reached: dict[str, Quality]
     cautions: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
@@ -67,8 +82,5 @@ class CaseValidation:
                 {"exhibit": name, "speech_s": one.speech_s, "channel": str(one.channel)}
                 for name, one in self.matches.items()
             ],
-            "reached": {
-                side: {key: getattr(found, key) for key in ("speech_s", "bandwidth_hz", "snr_db")}
-                for side, found in self.reached.items()
-            },
+            "reached": {side: found._asdict() for side, found in self.reached.items()},
         }

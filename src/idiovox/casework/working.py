@@ -1,5 +1,6 @@
 """Works a case: every pair of exhibits, their consistency, and the pooled results."""
 
+import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +11,7 @@ from idiovox.casework.conditions import conditions_of
 from idiovox.casework.model import SIDES, Case, Exhibit
 from idiovox.casework.reading import read_case
 from idiovox.casework.results import Agreement, CaseResult, Finding, Names
-from idiovox.casework.seals import refuse_faults
+from idiovox.casework.seals import checked_digests
 from idiovox.casework.validating import calibrated_for
 from idiovox.casework.validation import CaseValidation
 from idiovox.engine.consistency import check_consistency
@@ -18,11 +19,10 @@ from idiovox.engine.file import SystemLike, load_system
 from idiovox.engine.model import System
 from idiovox.engine.weighing import Scales, prepared
 from idiovox.errors import InputError
-from idiovox.io.audio.reader import sha256
 from idiovox.names import listed
 from idiovox.recording import StrPath
 from idiovox.runs.parallel import Run
-from idiovox.verbs.comparing import Side, pooled_side
+from idiovox.verbs.comparing import Side, one_person_side
 
 
 def work_case(
@@ -50,7 +50,7 @@ def work_case(
     for side in SIDES:
         if not getattr(case, side):
             raise InputError(f"The case has no {side} exhibit.", f"Add a [[{side}]] with a name and a path.")
-    refuse_faults(case)
+    digests = checked_digests(case)
     bench.start_run()
     system = base = load_system(system or case.system)
     validation = None
@@ -60,16 +60,20 @@ def work_case(
         known, questioned = (
             {e.name: conditions[e.name] for e in getattr(case, side) if e.name in parts} for side in SIDES
         )
-        system, validation = calibrated_for(case.population, system, known, questioned, bench, run, on_step)
-        parts, refusals = _measured(case, system, bench, run, on_step)
+        audio = {own["audio"] for own in digests.values()}
+        system, validation = calibrated_for(
+            case.population, base, known, questioned, audio, bench, run, on_step
+        )
+        if (system.cues, system.most_hz) != (base.cues, base.most_hz):  # else it hears as its base does
+            parts, refusals = _measured(case, system, bench, run, on_step)
 
     on_step("Comparing")
     speakers = [_usable(case.speakers(side), parts) for side in SIDES]
     consistency = tuple(
         one for group in itertools.chain(*speakers) for one in _agreements(group, parts, system)
     )
-    singles = list(itertools.product(*([(e.name,) for e in getattr(case, side)] for side in SIDES)))
-    wanted = list(itertools.product(*([tuple(e.name for e in group) for group in side] for side in speakers)))
+    singles = _crossed([[(e,) for e in getattr(case, side)] for side in SIDES])
+    wanted = _crossed(speakers)
     if any(agreement.bars_pooling for agreement in consistency):
         wanted = singles
     sides: dict[Names, Side | InputError] = {(name,): error for name, error in refusals.items()}
@@ -79,7 +83,7 @@ def work_case(
     findings = _findings(list(dict.fromkeys([*singles, *wanted])), sides, system)
     if all(finding.refusal for finding in findings.values()):
         raise _refusal([finding.refusal for finding in findings.values() if finding.refusal])
-    return CaseResult(
+    result = CaseResult(
         case,
         system,
         tuple(findings[pair] for pair in singles),
@@ -92,12 +96,13 @@ def work_case(
         consistency,
         {names: side for names, side in sides.items() if isinstance(side, Side)},
         {name: part.recordings[0] for name, part in parts.items()},
-        {e.name: {role: sha256(path) for role, path in e.files.items()} for e in case.exhibits},
+        digests,
         conditions,
         refusals,
         validation,
         tuple(dict.fromkeys(_cautions(case, base, parts, refusals, consistency, validation))),
     )
+    return dataclasses.replace(result, cautions=(*_unsupported(result), *result.cautions))
 
 
 def _measured(
@@ -128,6 +133,12 @@ def _usable(groups: list[tuple[Exhibit, ...]], parts: dict[str, Side]) -> list[l
     return [[e for e in group if e.name in parts] or [group[0]] for group in groups]
 
 
+def _crossed(sides: Sequence[Sequence[Sequence[Exhibit]]]) -> list[tuple[Names, Names]]:
+    """Each known group against each questioned one."""
+    known, questioned = ([tuple(e.name for e in group) for group in side] for side in sides)
+    return list(itertools.product(known, questioned))
+
+
 def _agreements(group: Sequence[Exhibit], parts: dict[str, Side], system: System) -> Iterator[Agreement]:
     for check in check_consistency([parts[e.name].profile for e in group if e.name in parts], system):
         one, other = group[check.first], group[check.second]
@@ -136,9 +147,10 @@ def _agreements(group: Sequence[Exhibit], parts: dict[str, Side], system: System
 
 
 def _pooled(parts: Sequence[Side], system: System, bench: Bench) -> Side | InputError:
-    key = tuple((part.recordings[0], part.profile.prints[0].name) for part in parts)
+    """Exhibits that disagree come here only if the examiner vouches for them."""
+    key = (system.sha256, *((part.recordings[0], part.profile.prints[0].name) for part in parts))
     try:
-        return bench.kept(key, lambda: pooled_side(parts, system))
+        return bench.kept(key, lambda: one_person_side(parts, system, vouched=True))
     except InputError as error:
         return error
 
@@ -160,6 +172,14 @@ def _findings(
             lrs = float(weights.log10_lr[place]), float(weights.unbounded_log10_lr[place])
             found[pair] = Finding(*pair, *lrs, cautions)
     return found
+
+
+def _unsupported(result: CaseResult) -> Iterator[str]:
+    doubted: dict[str, list[str]] = {}
+    for finding in result.conclusions:
+        if doubt := result.doubt(finding):
+            doubted.setdefault(doubt, []).append(finding.name)
+    return (f"{listed(names, between='; ')}: {doubt}" for doubt, names in doubted.items())
 
 
 def _cautions(

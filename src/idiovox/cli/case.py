@@ -39,6 +39,7 @@ def command(
     from idiovox.casework.working import work_case
     from idiovox.engine.file import OWN, save_system
     from idiovox.io.outputs import claim
+    from idiovox.names import printable
     from idiovox.report.case_report import claim_case_report, write_case_report
     from idiovox.report.case_tables import case_heading, case_tables
     from idiovox.report.case_wording import cautions
@@ -65,6 +66,6 @@ def command(
         return
     print_tables(case_heading(result), case_tables(result), cautions(result))
     for name, refusal in result.refusals.items():
-        print(f"To use {name}: {in_keys(InputError('', refusal.remedy)).strip()}")
+        print(printable(f"To use {name}: {in_keys(InputError('', refusal.remedy)).strip()}"))
     if not all(exhibit.sha256 for exhibit in case.exhibits):
         print("To record each SHA-256, run this again with --seal.")

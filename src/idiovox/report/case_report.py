@@ -8,7 +8,9 @@ from idiovox.io.atomic import replacing
 from idiovox.io.outputs import claim, own_report
 from idiovox.recording import StrPath
 from idiovox.report import case_tables, case_wording
-from idiovox.report.html import render, whole_page
+from idiovox.report.html import render, versions, whole_page
+from idiovox.report.ledger import CUE_MEANINGS, CUE_NAMES, ledger
+from idiovox.verbs.comparison import Comparison
 
 _TITLE = "Case report"
 
@@ -40,27 +42,40 @@ def write_case_report(result: CaseResult, path: StrPath, *, force: bool = False)
 
 def case_report_parts(result: CaseResult) -> tuple[str, str]:
     """The report's title, and the HTML of its body."""
-    from idiovox.report.case_figures import plot_phone_terms, plot_sum
     from idiovox.report.case_tippetts import SIZE_IN, Tippett, tippetts
     from idiovox.report.style import figure_uri, new_figure
 
-    stated = [(finding, result.comparison(finding)) for finding in case_wording.stated(result)]
     body = render(
         "case_report.html",
         result=result,
         wording=case_wording,
         tables=case_tables,
-        stated=stated,
         tippetts=[
             (figure_uri(one, [Tippett.plot], new_figure(SIZE_IN)), one.caption) for one in tippetts(result)
         ],
-        reasons=[
-            [
-                finding,
-                *(figure_uri(pair, [plot], new_figure((8, 2.3))) for plot in (plot_sum, plot_phone_terms)),
-            ]
-            for finding, pair in stated
-        ],
-        versions=case_wording.versions(),
+        reasons=[(finding, *_reasons(result.comparison(finding))) for finding in case_wording.stated(result)],
+        meanings={CUE_NAMES[cue]: CUE_MEANINGS[CUE_NAMES[cue]] for cue in result.system.cues},
+        versions=versions(),
     )
     return f"{_TITLE}: {case_wording.title(result)}", body
+
+
+def _reasons(comparison: Comparison) -> list[str]:
+    """The bars of its cues, of its classes and of its phones."""
+    from idiovox.report.case_figures import plot_class_terms, plot_phone_terms, plot_sum
+    from idiovox.report.style import figure_uri, figure_with_margins
+
+    lines = ledger(comparison)
+    plots = (
+        (plot_sum, [*lines.cues, lines.offset, *lines.totals]),
+        (plot_class_terms, lines.classes),
+        (plot_phone_terms, lines.phones),
+    )
+    return [
+        figure_uri(
+            comparison,
+            [plot],
+            figure_with_margins((8, 0.55 + 0.2 * len(bars)), left_in=1.8, top_in=0.05, bottom_in=0.45),
+        )
+        for plot, bars in plots
+    ]

@@ -11,6 +11,7 @@ from idiovox.casework.results import CaseResult
 from idiovox.report import case_tables as tables
 from idiovox.report import case_wording as wording
 from idiovox.report.case_tippetts import SIZE_IN, tippetts
+from idiovox.report.html import versions
 from idiovox.report.style import figure_bytes, new_figure
 from idiovox.report.table import Table
 
@@ -26,7 +27,7 @@ def summary_docx(result: CaseResult) -> bytes:
     document.add_heading("Conclusion")
     _paragraph(document, wording.barred(result))
     for finding in wording.stated(result):
-        _paragraph(document, result.comparison(finding).sentence, lead=wording.sides(finding))
+        _paragraph(document, wording.statement(result, finding), lead=finding.name)
     _table(document, tables.conclusion_table(result))
     _paragraph(document, wording.validity(result))
     _paragraph(document, wording.MEANING)
@@ -53,13 +54,14 @@ def summary_docx(result: CaseResult) -> bytes:
             _paragraph(document, text, lead=label, style="No Spacing")
     document.add_heading("Software")
     _paragraph(document, f"{wording.system(result)}, SHA-256 {result.system.sha256}", lead="System")
-    _paragraph(document, wording.versions(), lead="Versions")
+    _paragraph(document, versions(), lead="Versions")
     document.save(stream := io.BytesIO())
     return stream.getvalue()
 
 
 def _clean(text: str) -> str:
-    return _NOT_XML.sub("\ufffd", text)
+    """Word draws a box for the marks that isolate a name's direction."""
+    return _NOT_XML.sub("\ufffd", re.sub("[\u2066\u2069]", "", text))
 
 
 def _paragraph(document: Any, text: str, *, lead: str = "", style: str | None = None) -> None:

@@ -5,8 +5,10 @@ import dataclasses
 from idiovox.casework.model import SIDES, Exhibit
 from idiovox.casework.results import Agreement, CaseResult, Finding
 from idiovox.engine.consistency import LEAST_LOG10_LR
+from idiovox.io.times import clock
 from idiovox.report import case_wording as wording
 from idiovox.report.comparison_tables import ratio_text, signed
+from idiovox.report.naming import shortened
 from idiovox.report.system_tables import PAIRING_NAMES, performance_table
 from idiovox.report.table import MISSING, Table, number
 
@@ -15,7 +17,7 @@ _MOST_CHECKS = 45  # of more, only the lowest and those that disagree are shown
 
 
 def case_heading(result: CaseResult) -> str:
-    stated = (f"{wording.sides(f)}: {result.comparison(f).sentence}" for f in wording.stated(result))
+    stated = (f"{f.name}: {wording.statement(result, f)}" for f in wording.stated(result))
     source = f"Population: {result.system.population}. System: {wording.system(result)}."
     lines = (wording.title(result), wording.barred(result), *stated, wording.validity(result), source)
     return "\n".join(line for line in lines if line)
@@ -39,7 +41,12 @@ def _log10_lr(finding: Finding | Agreement) -> str:
 
 def conclusion_table(result: CaseResult) -> Table:
     rows = tuple(
-        (" + ".join(f.known), " + ".join(f.questioned), wording.support(f), wording.ratio(f), _log10_lr(f))
+        (
+            *(" + ".join(map(shortened, names)) for names in (f.known, f.questioned)),
+            wording.support(f) + ", but the validation does not bear it out" * bool(result.doubt(f)),
+            wording.ratio(f),
+            _log10_lr(f),
+        )
         for f in result.conclusions
     )
     note = "These LRs rest on some of the same speech, so they must not be multiplied." * (len(rows) > 1)
@@ -56,8 +63,8 @@ def pair_tables(result: CaseResult) -> list[Table]:
     return [
         Table(
             "log10 LR of each known against each questioned exhibit",
-            ("Questioned", *columns),
-            tuple((name, *(cells[column, name] for column in columns)) for name in questioned),
+            ("Questioned", *map(shortened, columns)),
+            tuple((shortened(name), *(cells[column, name] for column in columns)) for name in questioned),
             "Above 0 supports the same speaker, and below 0 different speakers.",
         )
         for columns in (
@@ -78,7 +85,7 @@ def consistency_table(result: CaseResult) -> Table:
     checks = result.consistency
     lowest = set(sorted(checks, key=lambda one: one.log10_lr or 0)[:_MOST_CHECKS])
     rows = tuple(
-        (one.first, one.second, _verdict(one), _log10_lr(one))
+        (shortened(one.first), shortened(one.second), _verdict(one), _log10_lr(one))
         for one in checks
         if one in lowest or not one.agrees
     )
@@ -98,14 +105,25 @@ def validation_tables(result: CaseResult) -> list[Table]:
             match = validation.matches[name]
             remark = f"{match.speech_s} s, {str(match.channel) or 'as recorded'}"
         else:
-            remark = "; ".join(wording.differences(own, result)) or "in none of these"
+            remark = "; ".join(wording.differences(own, result)) or "none found"
         rows.append(
-            (name, remark, own.codec, number(own.speech_s, 1), number(own.bandwidth_hz), number(own.snr_db))
+            (
+                shortened(name),
+                remark,
+                own.codec,
+                number(own.speech_s, 1),
+                number(own.bandwidth_hz),
+                number(own.snr_db),
+            )
         )
     header = ("Codec", "Speech s", "Bandwidth Hz", "SNR dB")
     if not validation:
         title = "How the exhibits differ from what the system was validated on"
-        return [Table(title, ("Exhibit", "Differs", *header), tuple(rows), labels=3)]
+        return [
+            Table(
+                title, ("Exhibit", "Difference", *header), tuple(rows), wording.differences_sought(result), 3
+            )
+        ]
     reached = "; ".join(
         f"{side}, {own.speech_s:.0f} s of speech, {own.bandwidth_hz:,.0f} Hz and {own.snr_db:.0f} dB"
         for side, own in validation.reached.items()
@@ -117,7 +135,7 @@ def validation_tables(result: CaseResult) -> list[Table]:
             "The exhibits' conditions",
             ("Exhibit", "Simulated as", *header),
             tuple(rows),
-            f"Medians of a few of the simulated recordings: {reached}.",
+            f"Medians of the simulated recordings: {reached}.",
             labels=3,
         ),
     ]
@@ -158,12 +176,12 @@ def _facts(exhibit: Exhibit, result: CaseResult) -> list[tuple[str, str]]:
     channel = "mono" if facts.channels == 1 else f"channel {facts.channel} of {facts.channels}"
     selection = (
         f"The turns of {exhibit.speaker}:" if exhibit.speaker else "",
-        ", ".join(f"{start:.2f}–{end:.2f}" for start, end in found.spans) + " s.",
+        ", ".join(f"{clock(start)}–{clock(end)}" for start, end in found.spans) + ".",
         f"The phones are {'those of the label file' if exhibit.labels else 'model-labelled'}.",
         "The examiner vouches that one person speaks." * exhibit.one_voice,
     )
     return [
-        ("Format", f"{facts.codec}, {facts.rate_hz:g} Hz, {channel}, {facts.duration_s:.1f} s"),
+        ("Format", f"{facts.codec}, {facts.rate_hz:g} Hz, {channel}, {clock(facts.duration_s)} long"),
         ("Selection", " ".join(filter(None, selection))),
         *stated,
     ]

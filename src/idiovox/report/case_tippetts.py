@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.axes import Axes
 
-from idiovox.casework.results import CaseResult
+from idiovox.casework.results import CaseResult, Finding
 from idiovox.report.style import INK, styled
 from idiovox.report.system_tables import PAIRING_NAMES
 from idiovox.report.tippett import draw_tippett
@@ -34,12 +34,12 @@ class Tippett:
 
 def tippetts(result: CaseResult) -> Iterator[Tippett]:
     """One for each combination of bandwidths that the conclusions have."""
-    marks: dict[str, list[float]] = {}
+    marks: dict[str, list[Finding]] = {}
     for finding in result.conclusions:
         if finding.log10_lr is not None:
-            marks.setdefault(result.pairing(finding), []).append(finding.log10_lr)
+            marks.setdefault(result.pairing(finding), []).append(finding)
     for name, own in marks.items():
-        if trials := result.validation.pairings.get(name) if result.validation else None:
+        if trials := result.trials(own[0]):
             same, different = trials.log10_lrs[trials.same], trials.log10_lrs[~trials.same]
             found, kind = trials.performance, "pairs under the case's conditions"
         else:
@@ -50,6 +50,6 @@ def tippetts(result: CaseResult) -> Iterator[Tippett]:
             f"Tippett plot of {found.same:,} same-speaker and {found.different:,} different-speaker {kind} "
             f"({PAIRING_NAMES[name]}). The LR points the wrong way for {found.same_misleading_pct:.1f}% and "
             f"{found.different_misleading_pct:.1f}% of them, and Cllr is {found.cllr:.2f}. "
-            f"Black marks this case's {'LR' if len(own) == 1 else 'LRs'}."
+            f"Black marks {own[0].name if len(own) == 1 else f'{len(own)} of the results'}."
         )
-        yield Tippett(same, different, own, caption)
+        yield Tippett(same, different, [finding.log10_lr or 0 for finding in own], caption)

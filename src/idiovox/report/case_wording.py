@@ -1,14 +1,15 @@
 """What is said of a case's results, alike in the terminal, the report and the summary."""
 
 from collections.abc import Iterator
-from importlib import metadata
 
+import numpy as np
+
+from idiovox.calibration.passages import USUAL_CHANNELS
 from idiovox.casework.conditions import Conditions
 from idiovox.casework.results import CaseResult, Finding
 from idiovox.engine import verbal
 from idiovox.names import listed
 from idiovox.report.comparison_tables import ratio_text
-from idiovox.report.html import _LIBRARIES
 from idiovox.report.system_tables import PAIRING_NAMES
 from idiovox.report.table import span
 
@@ -19,6 +20,7 @@ MEANING = (
 _MOST_STATED = 3
 _SHORT_S = 3
 _NOISY_DB = 10
+_USUAL_CODECS = ("mulaw", "alaw", "g722", "g723", "g726", "gsm", "mp3", "opus")
 
 
 def title(result: CaseResult) -> str:
@@ -36,10 +38,6 @@ def details(result: CaseResult) -> list[tuple[str, str]]:
         ("Notes", case.notes),
     )
     return [(label, text) for label, text in rows if text]
-
-
-def sides(finding: Finding) -> str:
-    return f"{' + '.join(finding.known)} against {' + '.join(finding.questioned)}"
 
 
 def ratio(finding: Finding) -> str:
@@ -71,6 +69,12 @@ def stated(result: CaseResult) -> list[Finding]:
     return found if len(found) <= _MOST_STATED and not barred(result) else []
 
 
+def statement(result: CaseResult, finding: Finding) -> str:
+    """A finding's LR in words, and what the validation says of it. A doubt comes first."""
+    parts = [verbal.sentence(finding.log10_lr or 0, bounded=finding.bounded), tested(result, finding)]
+    return " ".join(parts[:: -1 if result.doubt(finding) else 1]).strip()
+
+
 def cautions(result: CaseResult) -> list[str]:
     """The case's, then those of its conclusions."""
     own: dict[str, list[Finding]] = {}
@@ -92,13 +96,16 @@ def _led(text: str, findings: list[Finding], result: CaseResult) -> str:
         names = dict.fromkeys(getattr(finding, side) for finding in findings)
         if findings == [finding for finding in usable if getattr(finding, side) in names]:
             return f"{listed([' + '.join(group) for group in names], between='; ')}: {text}"
-    return f"{listed([sides(finding) for finding in findings], between='; ')}: {text}"
+    return f"{listed([finding.name for finding in findings], between='; ')}: {text}"
 
 
 def validity(result: CaseResult) -> str:
     """How far the LRs have been tested, in a sentence or two."""
     if not (validation := result.validation):
-        return "The system was not validated under this case's conditions, since the case names no population corpus."
+        return (
+            "The system was not validated under this case's conditions, since the case names no population corpus. "
+            "The LRs are for the system's own population, which may not be that of Proposition 2."
+        )
     figures = "; ".join(
         f"{trials.performance.cllr:.2f} ({PAIRING_NAMES[name]}"
         + (f", 95% interval {span(trials.cllr_interval, 2)})" if trials.cllr_interval else ")")
@@ -107,6 +114,20 @@ def validity(result: CaseResult) -> str:
     return (
         f"Validated on {validation.speakers:,} speakers under the case's conditions: Cllr is {figures}. "
         "A Cllr of 0 is perfect, and at 1 or more the LRs are of no use."
+    )
+
+
+def tested(result: CaseResult, finding: Finding) -> str:
+    """What the case's validation says of one LR; empty if there is none."""
+    trials, log10_lr = result.trials(finding), finding.log10_lr
+    if (doubt := result.doubt(finding)) or not trials or not log10_lr:
+        return doubt
+    reached = np.sign(log10_lr) * trials.log10_lrs >= abs(log10_lr) - 1e-5
+    same, different = (f"{reached[kind].sum():,} of {kind.sum():,}" for kind in (trials.same, ~trials.same))
+    return (
+        f"In the validation, with a Cllr of {trials.performance.cllr:.2f}, an LR this "
+        f"{'high' if log10_lr > 0 else 'low'} was reached by {same} same-speaker pairs and "
+        f"{different} different-speaker pairs."
     )
 
 
@@ -119,14 +140,15 @@ def method(result: CaseResult) -> str:
             "that matches the exhibits' language, accent and manner of speaking is for the examiner to judge. The "
             "calibration was fitted on the pairs that are plotted, and in this case it may do worse."
         )
-    tested = (
+    procedure = (
         "The case's LRs come from a system that was calibrated on the whole population. To validate it, the "
-        f"speakers were dealt into {validation.folds} parts, and each was scored by a system calibrated on the rest."
+        f"speakers were dealt into {validation.folds} parts, and each was scored by a system calibrated on the rest. "
+        "The case's LRs are held within the range that this gave."
         if validation.folds
         else "The system that gave the case's LRs was tested as it is."
     )
     return (
-        f"{tested} In each pair, one recording was given the length, band, codec and noise of a known exhibit, and "
+        f"{procedure} In each pair, one recording was given the length, band, codec and noise of a known exhibit, and "
         "the other those of a questioned exhibit. Pooled exhibits hold more speech than these pairs. Echo, "
         "language and manner of speaking are the corpus's own."
     )
@@ -135,24 +157,31 @@ def method(result: CaseResult) -> str:
 def differences(own: Conditions, result: CaseResult) -> Iterator[str]:
     """How an exhibit differs from the speech that the system was calibrated and validated on."""
     used = result.system
-    longest_s = max(pairing.longest_s for pairing in used.pairings.values())
     if own.speech_s < _SHORT_S:
-        yield "shorter than the usual calibration's speech"
-    if own.speech_s > longest_s:
-        yield f"longer than {longest_s:.0f} s, past which speech adds no confidence"
+        yield "shorter"
+    if own.speech_s > _longest_s(result):
+        yield "longer, which adds no confidence"
     if own.snr_db < _NOISY_DB:
-        yield "noisier than most of the usual calibration's speech"
+        yield "noisier"
     if own.narrow and used.most_hz > own.bandwidth_hz and any("telephone" in x for x in used.channels):
         yield "a real narrowband channel, where the calibration's calls were simulated"
-    if own.lacks_encoder:
-        yield f"coded with {own.codec}, which was never simulated"
+    simulated = _USUAL_CODECS if used.channels == USUAL_CHANNELS else " ".join(used.channels)
+    if own.lacks_encoder or (own.encoder and own.encoder not in simulated):
+        yield "a codec that was not simulated"
+
+
+def differences_sought(result: CaseResult) -> str:
+    return (
+        f"Sought: speech under {_SHORT_S} s or over {_longest_s(result):.0f} s, a signal-to-noise ratio (SNR) under "
+        f"{_NOISY_DB} dB, a narrow band, and the file's codec. Echo and earlier codings are not measured."
+    )
+
+
+def _longest_s(result: CaseResult) -> float:
+    return max(pairing.longest_s for pairing in result.system.pairings.values())
 
 
 def system(result: CaseResult) -> str:
     """Which system gave the LRs."""
     is_own = result.validation and result.validation.folds
     return f"calibrated for this case ({result.system.sha256[:12]})" if is_own else result.system.name
-
-
-def versions() -> str:
-    return ", ".join(f"{name} {metadata.version(name)}" for name in _LIBRARIES)
