@@ -1,5 +1,7 @@
 """The Tippett plot: how the LRs of pairs of known truth are spread."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -15,19 +17,10 @@ def draw_tippett(same: np.ndarray, different: np.ndarray, ax: Axes, *, mark: flo
     every = np.concatenate([same, different, [0, mark or 0]])
     margin = 0.04 * np.ptp(every) + 0.05
     low, high = every.min() - margin, every.max() + margin
-    for values, is_same in ((same, True), (different, False)):
-        if len(values):
-            ranks = np.linspace(0, len(values) - 1, min(len(values), _MOST_STEPS)).round().astype(int)
-            below_pct = 100 * np.r_[0, ranks + 1, len(values)] / len(values)
-            ax.step(
-                np.r_[low, np.sort(values)[ranks], high],
-                below_pct if is_same else 100 - below_pct,
-                where="post",
-                color=SAME if is_same else DIFFERENT,
-                linestyle="-" if is_same else DASHED,
-                linewidth=1.5,
-                label="Same speaker, LR at most this" if is_same else "Different speakers, at least this",
-            )
+    draw_shares(same, (low, high), ax, same=True, color=SAME, label="Same speaker, LR at most this")
+    draw_shares(
+        different, (low, high), ax, same=False, color=DIFFERENT, label="Different speakers, at least this"
+    )
     ax.axvline(0, color=GREY, linewidth=0.8)
     if mark is not None:
         ax.axvline(mark, color=INK, linewidth=1.8)
@@ -36,3 +29,18 @@ def draw_tippett(same: np.ndarray, different: np.ndarray, ax: Axes, *, mark: flo
         note(ax, mark, 90, "This case", ha=side, weight="bold", color="white", bbox=label)
     ax.set(xlim=(low, high), ylim=(-2, 102), xlabel="log10 LR", ylabel="Pairs (%)")
     legend_above(ax)
+
+
+def draw_shares(values: np.ndarray, ends: tuple[float, float], ax: Axes, *, same: bool, **look: Any) -> None:
+    """One curve of a Tippett plot: solid and rising for one speaker, dashed and falling for two."""
+    if len(values):
+        ranks = np.linspace(0, len(values) - 1, min(len(values), _MOST_STEPS)).round().astype(int)
+        below_pct = 100 * np.r_[0, ranks + 1, len(values)] / len(values)
+        ax.step(
+            np.r_[ends[0], np.sort(values)[ranks], ends[1]],
+            below_pct if same else 100 - below_pct,
+            where="post",
+            linestyle="-" if same else DASHED,
+            linewidth=1.5,
+            **look,
+        )

@@ -1,18 +1,10 @@
 """A validation as plain tables."""
 
 from idiovox.calibration.validation import Validation
+from idiovox.report.evaluation import FIGURE_LABELS
 from idiovox.report.system_tables import performance_table
 from idiovox.report.table import Table, number, span
 
-_FIGURES = {
-    "eer_pct": ("Equal error rate, %", 1),
-    "cllr": ("Cllr", 3),
-    "cllr_min": ("Lowest Cllr of any calibration", 3),
-    "same_misleading_pct": ("Same speaker with LR < 1, %", 1),
-    "different_misleading_pct": ("Different speakers with LR > 1, %", 1),
-    "same_strongly_pct": ("Same speaker with LR ≤ 1/100, %", 2),
-    "different_strongly_pct": ("Different speakers with LR ≥ 100, %", 2),
-}
 _SHOWN_SPEAKERS = 10
 
 
@@ -32,7 +24,7 @@ def validation_heading(validation: Validation) -> str:
 def validation_tables(validation: Validation) -> list[Table]:
     figures = tuple(
         (label, number(getattr(validation.overall, name), digits), span(validation.intervals[name], digits))
-        for name, (label, digits) in _FIGURES.items()
+        for name, (label, digits) in FIGURE_LABELS.items()
     )
     tables = [
         Table(

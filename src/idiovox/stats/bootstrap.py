@@ -33,13 +33,13 @@ def bootstrap(
         return np.empty(0)
     one, other = codes.reshape(2, -1)
     same = one == other
-    kinds = [kind for kind in (same, ~same) if kind.any()]
+    kinds = [kind.astype(float) for kind in (same, ~same) if kind.any()]
     other = np.where(same, len(names), other)  # points at the 1 appended below
     replicates = []
     for counts in speaker_counts(len(names), draws=draws, seed=seed):
         picked = np.append(counts, 1.0)
         weights = picked[one] * picked[other]
-        if all(weights.any(where=kind) for kind in kinds):
+        if all(weights @ kind for kind in kinds):
             replicates.append(statistic(weights))
     return np.array(replicates, float)
 

@@ -9,6 +9,14 @@ from numpy.typing import ArrayLike
 from idiovox.errors import InputError
 
 
+class Costs(NamedTuple):
+    """An application, as NIST states one: the prior of a same-speaker trial, and the cost of each error."""
+
+    p_target: float = 0.01
+    miss: float = 1.0
+    false_alarm: float = 1.0
+
+
 class Roc(NamedTuple):
     """The rates of accepting a trial as the threshold falls, from (0, 0) to (1, 1)."""
 
@@ -24,6 +32,11 @@ class Roc(NamedTuple):
     def eer(self) -> float:
         """The rate, from 0 to 1, at which misses equal false alarms, interpolated along the curve."""
         return float(np.interp(1, self.false_alarm + self.hit, self.false_alarm))
+
+    def min_dcf(self, costs: Costs) -> float:
+        """The lowest detection cost of any threshold, over that of the better of always and never accepting."""
+        miss, false_alarm = costs.miss * costs.p_target, costs.false_alarm * (1 - costs.p_target)
+        return float(np.min(miss * (1 - self.hit) + false_alarm * self.false_alarm)) / min(miss, false_alarm)
 
     def polynomial_auc(self, *, degree: int = 7) -> float:
         """The area beneath a least-squares polynomial, as the SDDD paper took it, held to 0 … 1.
