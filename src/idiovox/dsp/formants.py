@@ -6,8 +6,9 @@ from idiovox.dsp.lpc import lpc
 from idiovox.dsp.pitch import centred_frames
 
 FORMANTS = 4
+WINDOW_S = 0.05  # Gaussian, so as sharp as a Hamming window of 25 ms
+EMPHASIS_HZ = 50
 
-_WINDOW_S = 0.05  # Gaussian, so as sharp as a Hamming window of 25 ms
 _EDGE_HZ = 50  # roots this near to 0 Hz or to the ceiling shape the slope and are no formants
 _SPACING_HZ = 1100  # the model has room for one formant in each such band
 _BATCH = 256
@@ -25,11 +26,11 @@ def formant_track(
         frames: Indices or a mask of the frames to measure, such as the vowels'; all if None.
     """
     to_hz = 100 * int(min(2 * ceiling_hz, rate_hz) // 100)
-    length, order = round(_WINDOW_S * to_hz), 2 * max(2, round(to_hz / 2 / _SPACING_HZ))
+    length, order = round(WINDOW_S * to_hz), 2 * max(2, round(to_hz / 2 / _SPACING_HZ))
     rows = centred_frames(_cut_off(samples, rate_hz, to_hz), to_hz, to_hz=to_hz, length=length + 1)
     chosen = np.arange(len(rows))[slice(None) if frames is None else frames]
-    window = np.exp(-48 * ((np.arange(length) + 0.5) / length - 0.5) ** 2)
-    emphasis = np.float32(np.exp(-2 * np.pi * 50 / to_hz))
+    window = gaussian_window(length)
+    emphasis = np.float32(np.exp(-2 * np.pi * EMPHASIS_HZ / to_hz))
     coefficients = np.empty((len(chosen), order + 1))
     for start in range(0, len(chosen), _BATCH):
         batch = rows[chosen[start : start + _BATCH]]
@@ -37,11 +38,26 @@ def formant_track(
             0
         ]
 
-    found_hz = np.full((len(chosen), order), np.nan)
+    return resonances(coefficients, to_hz / 2)[0][:, :FORMANTS]
+
+
+def resonances(coefficients: np.ndarray, ceiling_hz: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rising frequencies and the bandwidths, each (n, order) in Hz, of predictors (n, order + 1); then NaN.
+
+    ``ceiling_hz`` is one for all, or has shape (n, 1).
+    """
+    poles = np.full((len(coefficients), coefficients.shape[1] - 1), np.nan, complex)
     sounding = coefficients[:, 1:].any(axis=1)
-    found_hz[sounding] = np.angle(roots(coefficients[sounding])) * to_hz / (2 * np.pi)
-    found_hz[(found_hz < _EDGE_HZ) | (found_hz > to_hz / 2 - _EDGE_HZ)] = np.nan
-    return np.sort(found_hz, axis=1)[:, :FORMANTS]
+    poles[sounding] = roots(coefficients[sounding])
+    found_hz = np.angle(poles) * (2 * ceiling_hz) / (2 * np.pi)
+    found_hz[(found_hz < _EDGE_HZ) | (found_hz > ceiling_hz - _EDGE_HZ)] = np.nan
+    widths_hz = np.where(np.isnan(found_hz), np.nan, -np.log(np.abs(poles)) * 2 * ceiling_hz / np.pi)
+    rising = np.argsort(found_hz, axis=1)
+    return np.take_along_axis(found_hz, rising, 1), np.take_along_axis(widths_hz, rising, 1)
+
+
+def gaussian_window(length: int) -> np.ndarray:
+    return np.exp(-48 * ((np.arange(length) + 0.5) / length - 0.5) ** 2)
 
 
 def _cut_off(samples: np.ndarray, rate_hz: float, to_hz: int) -> np.ndarray:

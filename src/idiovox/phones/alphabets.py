@@ -1,5 +1,6 @@
 """From the symbols in label files to IPA."""
 
+import functools
 import re
 from collections.abc import Callable
 
@@ -37,6 +38,7 @@ _TRIGRAPHS = _pairs("""
 _NOISE = re.compile(r"spn|nsn|epi|noise|<\w+>|\+\w+\+|\[\w{4,}\]|\{[A-Z]{2,}\}", re.IGNORECASE)
 
 
+@functools.lru_cache(maxsize=10_000)  # each file of a corpus is tried in every alphabet
 def to_ipa(symbol: str, alphabet: str) -> str | None:
     """The phone in IPA, or None if the alphabet has no such symbol."""
     ipa = _READERS[alphabet_named(alphabet)](symbol)

@@ -23,7 +23,8 @@ from idiovox.studies.bands import measure_bands
 from idiovox.studies.conditions import Condition, Lead, measure_condition
 from idiovox.studies.language_results import LanguageStudy, Spectra
 from idiovox.studies.long_term import measure_long_term
-from idiovox.studies.measuring import entry_name, need_two_speakers, results_of, shared_top_hz
+from idiovox.studies.measuring import need_two_speakers, results_of, shared_top_hz
+from idiovox.verbs.listing import entry_name
 
 MAX_RECORDINGS = 30_000
 MAX_LANGUAGES = 200

@@ -1,4 +1,4 @@
-"""What both studies do with a corpus before their own work."""
+"""What the studies and `measure` do with a corpus before their own work."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -7,17 +7,20 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from idiovox.dsp.features import RATE_HZ, level_db, live_frames, log_mel_of
+from idiovox.dsp.features import RATE_HZ, level_db, live_frames, log_mel, power_spectra
 from idiovox.dsp.quality import bandwidth_hz
+from idiovox.engine.file import load_system
 from idiovox.errors import InputError
 from idiovox.io.audio.reader import AudioReader
 from idiovox.names import listed, naming
 from idiovox.recording import Entry
 from idiovox.runs.cache import recording_key
 from idiovox.runs.parallel import Run, map_recordings
+from idiovox.verbs.listing import entry_name
 
-_NARROW_HZ = 4300
-_BANDWIDTH_FRAMES = 200  # less speech may simply lack high sounds
+NARROW_HZ = 4300
+_BANDWIDTH_WINDOW = 512
+_BANDWIDTH_FRAMES = 62  # two seconds; less speech may simply lack high sounds
 _PASSBAND = 0.45  # of the sample rate; resampling filters fall off above it
 
 
@@ -40,6 +43,7 @@ def results_of(
     *,
     run: Run | None,
     label: str,
+    least_speakers: int = 2,
 ) -> Iterator[tuple[Entry, Result]]:
     """Each entry that can be measured, with its result. Doubts and failures are added to ``cautions``."""
     failures, speakers = [], set()
@@ -49,7 +53,9 @@ def results_of(
         entries,
         run=run,
         label=label,
-        key=lambda entry: f"{recording_key(entry)} {function.keywords}",
+        key=lambda entry: (
+            f"{recording_key(entry)} {function.keywords} {entry.cell('ceiling_hz')} {load_system().sha256}"
+        ),
     )
     for entry, result in zip(entries, results, strict=True):
         if isinstance(result, InputError):
@@ -59,8 +65,8 @@ def results_of(
             cautioned.setdefault(caution, []).append(entry_name(entry))
         speakers.add(entry.speaker)
         yield entry, result
-    if failures and len(speakers) < 2:
-        raise InputError("\n".join(["Too few recordings can be measured for a study.", *failures]))
+    if failures and len(speakers) < least_speakers:
+        raise InputError("\n".join(["Too few recordings can be measured.", *failures]))
     cautions += [f"Left out: {failure}" for failure in failures]
     cautions += [
         caution if files[0] in caution else f"{listed(files)}: {caution}"
@@ -72,9 +78,17 @@ def with_bandwidth(reader: AudioReader) -> tuple[Iterator[np.ndarray], float]:
     """The recording's blocks at 16 kHz, and the bandwidth of the speech in the first of them."""
     blocks = reader.blocks(RATE_HZ)
     first = next(blocks, np.zeros(0, np.float32))
-    mel = log_mel_of(first)
+    return chain([first], blocks), speech_bandwidth_hz(first)
+
+
+def speech_bandwidth_hz(samples: np.ndarray) -> float:
+    """Of audio at 16 kHz; infinite if there is too little to tell. Windows that do not overlap are enough."""
+    windows = samples[: len(samples) // _BANDWIDTH_WINDOW * _BANDWIDTH_WINDOW].reshape(-1, _BANDWIDTH_WINDOW)
+    if len(windows) < _BANDWIDTH_FRAMES:
+        return np.inf
+    mel = log_mel(power_spectra(windows * np.hanning(_BANDWIDTH_WINDOW).astype(np.float32)))
     mel = mel[live_frames(level_db(mel))]
-    return chain([first], blocks), bandwidth_hz(mel) if len(mel) >= _BANDWIDTH_FRAMES else np.inf
+    return bandwidth_hz(mel) if len(mel) >= _BANDWIDTH_FRAMES else np.inf
 
 
 def shared_top_hz(found: Mapping[Entry, Measurement], wanted_hz: float, cautions: list[str]) -> float:
@@ -89,21 +103,13 @@ def shared_top_hz(found: Mapping[Entry, Measurement], wanted_hz: float, cautions
             f"{lowest.recording} is sampled at {rate_hz:g} Hz, so all spectra are compared below "
             f"{top_hz:g} Hz only."
         )
-    narrow = [entry_name(entry) for entry, result in found.items() if result.bandwidth_hz <= _NARROW_HZ]
-    if narrow and top_hz > _NARROW_HZ:
+    narrow = [entry_name(entry) for entry, result in found.items() if result.bandwidth_hz <= NARROW_HZ]
+    if narrow and top_hz > NARROW_HZ:
         cautions.append(
-            f"{listed(narrow)}: the speech seems to end by {_NARROW_HZ} Hz, as on a telephone. Above that, "
+            f"{listed(narrow)}: the speech seems to end by {NARROW_HZ} Hz, as on a telephone. Above that, "
             "the spectra compare noise and not voices."
         )
     return top_hz
-
-
-def entry_name(entry: Entry) -> str:
-    """The path as the manifest has it, with the channel and the times if only a part is used."""
-    recording = entry.recording
-    parts = [f"channel {recording.channel}"] if recording.channel else []
-    parts += [f"{start:.10g}-{end:.10g} s" for start, end in recording.spans]
-    return (entry.columns.get("path") or str(recording)) + (f" ({listed(parts)})" if parts else "")
 
 
 def need_two_speakers(speakers: Iterable[str]) -> None:

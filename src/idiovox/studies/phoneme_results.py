@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from idiovox.display import Displayed
+from idiovox.engine.model import System
 from idiovox.stats.identification import Decisions
 from idiovox.stats.separation import Distribution
 from idiovox.studies.tokens import Token
@@ -84,7 +85,10 @@ class Outcomes(NamedTuple):
 
 @dataclass(frozen=True)
 class PhonemeStudy(Displayed):
-    """The paper's results. ``sources`` counts the recordings by where their phones came from."""
+    """The paper's results. ``sources`` counts the recordings by where their phones came from.
+
+    ``system`` is the one whose labeller found phones; None if all came from the corpus's labels.
+    """
 
     rows: tuple[Row, ...]
     accumulations: tuple[Accumulation, ...]
@@ -94,6 +98,7 @@ class PhonemeStudy(Displayed):
     cautions: tuple[str, ...]
     tokens: tuple[Token, ...] = field(repr=False, compare=False)
     outcomes: Mapping[Method, Outcomes] = field(repr=False, compare=False)
+    system: System | None = None
 
     @property
     def speakers(self) -> int:
@@ -115,6 +120,7 @@ class PhonemeStudy(Displayed):
             "speakers": self.speakers,
             "tokens": len(self.tokens),
             "sources": dict(self.sources),
+            "system": self.system and self.system.name,
             "distance": self.distance,
             "margin_pct": self.margin_pct,
             "rows": [row.to_dict() for row in self.rows],

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from idiovox.dsp.token_spectra import SCALES, SPECTRA, lpc_order
+from idiovox.engine.file import load_system
 from idiovox.errors import InputError
 from idiovox.io.tables.corpus import CorpusLike, as_corpus
 from idiovox.phones.inventory import CLASSES
@@ -95,6 +96,7 @@ def study_phonemes(
         cautions,
         corpus.tokens,
         outcomes,
+        load_system() if set(corpus.sources) - {"labels"} else None,
     )
 
 

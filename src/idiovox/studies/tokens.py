@@ -13,7 +13,8 @@ from idiovox.io.audio.reader import AudioReader
 from idiovox.names import numbered
 from idiovox.recording import Entry
 from idiovox.runs.parallel import Run
-from idiovox.studies.measuring import entry_name, need_two_speakers, results_of, shared_top_hz, with_bandwidth
+from idiovox.studies.measuring import need_two_speakers, results_of, shared_top_hz, with_bandwidth
+from idiovox.verbs.listing import entry_name
 
 PAUSE = "#"
 MAX_TOKENS = 1_000_000
@@ -126,7 +127,13 @@ def _moment_s(phone: Phone) -> float:
 
 def _in_context(entry: Entry, phones: Sequence[Phone]) -> Iterator[Token]:
     name = entry_name(entry)
+    for phone, beside in zip(phones, neighbours(phones), strict=True):
+        yield Token(name, entry.speaker, phone, *beside)
+
+
+def neighbours(phones: Sequence[Phone]) -> Iterator[tuple[str, str]]:
+    """The IPA before and after each of one or more phones, or `PAUSE`."""
     for before, phone, after in zip([None, *phones[:-1]], phones, [*phones[1:], None], strict=True):
         past = before.ipa if before and phone.start - before.end <= _PAUSE_S else PAUSE
         following = after.ipa if after and after.start - phone.end <= _PAUSE_S else PAUSE
-        yield Token(name, entry.speaker, phone, past, following)
+        yield past, following
