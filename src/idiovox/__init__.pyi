@@ -43,9 +43,14 @@ from .recording import Recording as Recording
 from .report.case_figures import plot_case_tippett as plot_case_tippett
 from .report.case_figures import plot_phone_terms as plot_phone_terms
 from .report.case_figures import plot_sum as plot_sum
+from .report.embeddings import write_embeddings as write_embeddings
+from .report.evaluation import write_evaluation as write_evaluation
+from .report.group_figures import plot_groups as plot_groups
+from .report.groups import write_grouping as write_grouping
 from .report.html import summary_html as summary_html
 from .report.html import write_report as write_report
 from .report.language_figures import plot_roc as plot_roc
+from .report.measurements import write_measurements as write_measurements
 from .report.study_files import write_study as write_study
 from .report.validation_figures import plot_calibration as plot_calibration
 from .report.validation_figures import plot_det as plot_det
@@ -56,6 +61,7 @@ from .report.voice_figures import plot_ltas as plot_ltas
 from .report.voice_figures import plot_ltas_difference as plot_ltas_difference
 from .report.voice_figures import plot_phone_spectra as plot_phone_spectra
 from .report.voice_figures import plot_vowels as plot_vowels
+from .report.vowel_figures import plot_vowel_space as plot_vowel_space
 from .runs.parallel import Run as Run
 from .stats.calibration import cllr as cllr
 from .stats.calibration import cllr_min as cllr_min
@@ -69,8 +75,10 @@ from .stats.separation import tokens_needed as tokens_needed
 from .studies.language_results import LanguageStudy as LanguageStudy
 from .studies.languages import study_languages as study_languages
 from .studies.languages import study_spectra as study_spectra
+from .studies.measurements import Measurements as Measurements
 from .studies.phoneme_results import PhonemeStudy as PhonemeStudy
 from .studies.phonemes import study_phonemes as study_phonemes
+from .studies.token_table import measure as measure
 from .verbs.aligning import Alignment as Alignment
 from .verbs.aligning import align as align
 from .verbs.aligning_corpus import align_corpus as align_corpus
@@ -79,6 +87,12 @@ from .verbs.batch import score as score
 from .verbs.batch import score_file as score_file
 from .verbs.comparing import Comparison as Comparison
 from .verbs.comparing import compare as compare
+from .verbs.embedding import Embeddings as Embeddings
+from .verbs.embedding import embed as embed
+from .verbs.evaluating import evaluate as evaluate
+from .verbs.evaluation import Evaluation as Evaluation
+from .verbs.grouping import Grouping as Grouping
+from .verbs.grouping import group as group
 from .verbs.inspecting import Inspection as Inspection
 from .verbs.inspecting import inspect as inspect
 from .web.serving import serve as serve

@@ -198,4 +198,5 @@ def test_results_show_themselves_in_a_notebook(case, tmp_path):
     manifest = write_corpus(tmp_path, [(name, MARKUP, "masima") for name in "aabb"])
     shown = idiovox.study_languages(manifest)._repr_html_()
     assert "Table 1." in shown
+    assert shown.count('<img src="data:image/svg') == 4
     assert MARKUP not in shown

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from idiovox.cli._options import AsJson, Corpus, Report, print_json, refuse_overwrite
+from idiovox.cli._options import AsJson, Corpus, Force, Report, print_json
 from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
 
 if TYPE_CHECKING:
+    from idiovox.recording import Entry
     from idiovox.report.study_files import Study
 
 command = typer.Typer(help="Run a published experiment on your own corpus.", no_args_is_help=True)
@@ -49,6 +50,7 @@ def languages(
     output: Output = None,
     figures: Figures = FigureFormat.svg,
     trials: Trials = True,
+    force: Force = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     cache: Cache = None,
@@ -56,12 +58,12 @@ def languages(
     """Long-term spectra within and across languages (Harmegnies, Landercy and Bruyninckx)."""
     from idiovox.studies.languages import study_languages
 
-    _prepare(corpus, report, output)
+    entries = _prepare("languages", corpus, report, output, figures, trials, force)
     run = make_run(jobs, scheduler, cache)
     study = study_languages(
-        corpus, by=by, band_hz=band, speech_only=speech_only, pitch_corrected=pitch_corrected, run=run
+        entries, by=by, band_hz=band, speech_only=speech_only, pitch_corrected=pitch_corrected, run=run
     )
-    _show(study, as_json, report, output, figures, trials)
+    _show(study, as_json, report, output, figures, trials, force)
 
 
 @command.command()
@@ -83,6 +85,7 @@ def phonemes(
     output: Output = None,
     figures: Figures = FigureFormat.svg,
     trials: Trials = True,
+    force: Force = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     cache: Cache = None,
@@ -90,34 +93,47 @@ def phonemes(
     """Inter- and intra-speaker variability of each phone (Bonastre and Méloni)."""
     from idiovox.studies.phonemes import study_phonemes
 
-    _prepare(corpus, report, output)
+    entries = _prepare("phonemes", corpus, report, output, figures, trials, force)
     given = {"spectra": spectra, "scales": scales, "contexts": contexts, "matchings": matchings}
     chosen: dict = {name: values for name, values in given.items() if values}
     run = make_run(jobs, scheduler, cache)
-    study = study_phonemes(corpus, **chosen, distance=distance, margin_pct=margin, run=run)
-    _show(study, as_json, report, output, figures, trials)
+    study = study_phonemes(entries, **chosen, distance=distance, margin_pct=margin, run=run)
+    _show(study, as_json, report, output, figures, trials, force)
 
 
-def _prepare(corpus: Path, report: Path | None, output: Path | None) -> None:
-    """Find an output that cannot be made before the long work."""
-    refuse_overwrite(report, corpus)
-    for folder in (output, report and report.parent):
-        if folder:
-            folder.mkdir(parents=True, exist_ok=True)
+def _prepare(
+    kind: str, corpus: Path, report: Path | None, output: Path | None, figures: str, trials: bool, force: bool
+) -> "list[Entry]":
+    """Read the corpus, and find an output that cannot be made before the long work."""
+    from idiovox.io.outputs import claim, own_report
+    from idiovox.io.tables.corpus import read_corpus
+    from idiovox.report.study_files import STUDY_TITLES, claim_study
+
+    entries = read_corpus(corpus)
+    claim(report, inputs=[corpus, entries], force=force, own=own_report(STUDY_TITLES[kind]))
+    if output:
+        claim_study(kind, output, figure_format=figures, trials=trials, inputs=[corpus, entries], force=force)
+    return entries
 
 
 def _show(
-    study: "Study", as_json: bool, report: Path | None, output: Path | None, figures: str, trials: bool
+    study: "Study",
+    as_json: bool,
+    report: Path | None,
+    output: Path | None,
+    figures: str,
+    trials: bool,
+    force: bool,
 ) -> None:
     from idiovox.report.study_files import study_tables, write_study
     from idiovox.report.table import print_tables
 
     if output:
-        write_study(study, output, figure_format=figures, trials=trials)
+        write_study(study, output, figure_format=figures, trials=trials, force=force)
     if report:
         from idiovox.report.html import write_report
 
-        write_report(study, report)
+        write_report(study, report, force=force)
     if as_json:
         print_json(study.to_dict())
     else:

@@ -1,7 +1,6 @@
 """Any finished result as one HTML file that needs nothing else, or as a notebook's output."""
 
 import functools
-import inspect
 import re
 from importlib import metadata
 from typing import Any
@@ -17,13 +16,13 @@ from idiovox.report.comparison_tables import (
     inspection_tables,
     named_recordings,
 )
-from idiovox.report.table import Table
 from idiovox.verbs.comparison import Comparison
 from idiovox.verbs.inspecting import Inspection
 
 SYSTEM_NAME = "system.idiovox"
 COMPARISON_TITLE = "Speaker comparison"
 
+_NOTEBOOK_FIGURES = 4
 _LIBRARIES = ("idiovox", "numpy", "scipy", "onnxruntime", "av", "soxr")
 
 # What stands before a file's name in a caution, from the start of the caution or of the path's first word.
@@ -35,7 +34,7 @@ _FOLDERS = re.compile(
 def write_report(
     result: Any, path: StrPath, *, system_name: str | None = None, audio: bool = False, force: bool = False
 ) -> None:
-    """Write the report of a `Comparison`, a case, a `Validation` or a study. It holds no folder names.
+    """Write the report of a comparison, a case, or a verb's result on a corpus. It holds no folder names.
 
     Args:
         system_name: What a comparison's command calls the system's file, unless that is the default system.
@@ -64,20 +63,11 @@ def report_parts(result: Any, *, system_name: str | None = None, audio: bool = F
         return COMPARISON_TITLE, render(
             "case.html", versions=versions(), **case_context(result, name, audio=audio)
         )
-    from idiovox.report.style import figure_uri, new_figure
+    from idiovox.report.contents import contents
 
-    title, heading, tables, plots = _contents(result)
-    figures = [
-        (
-            figure_uri(result, [plot], new_figure(size_in)),
-            (inspect.getdoc(plot) or "").split("\n\n")[0],
-            size_in[0],
-        )
-        for plot, size_in in plots
-    ]
-    cautions = [_FOLDERS.sub("", caution) for caution in result.cautions]
-    contents = {"heading": heading, "tables": tables, "figures": figures, "cautions": cautions}
-    return title, render("corpus.html", title=title, result=result, versions=versions(), **contents)
+    found, cautions = contents(result), [_FOLDERS.sub("", caution) for caution in result.cautions]
+    drawn = found._asdict() | {"figures": found.drawn(result), "cautions": cautions}
+    return found.title, render("corpus.html", versions=versions(), **drawn)
 
 
 def versions() -> str:
@@ -94,7 +84,8 @@ def stylesheet() -> str:
 
 
 def summary_html(result: Any) -> str:
-    """What the terminal shows of a result, as HTML without a style of its own."""
+    """What the terminal shows of a result, and a corpus's figures, as HTML without a style of its own."""
+    figures = []
     if isinstance(result, Comparison):
         heading, tables = comparison_heading(result), comparison_tables(result)
     elif isinstance(result, Inspection):
@@ -105,33 +96,11 @@ def summary_html(result: Any) -> str:
         heading, tables = case_tables.case_heading(result), case_tables.case_tables(result)
         return render("summary.html", heading=heading, tables=tables, cautions=case_wording.cautions(result))
     else:
-        _, heading, tables, _ = _contents(result)
-    return render("summary.html", heading=heading, tables=tables, cautions=result.cautions)
+        from idiovox.report.contents import contents
 
-
-def _contents(result: Any) -> tuple[str, str, list[Table], list[Any]]:
-    """The title, the heading, the tables and the (plot, size) pairs of a study or a validation."""
-    from idiovox.calibration.validation import Validation
-    from idiovox.report.language_figures import LANGUAGE_FIGURES
-    from idiovox.report.phoneme_figures import PHONEME_FIGURES
-    from idiovox.report.study_files import study_tables
-    from idiovox.report.validation_figures import VALIDATION_FIGURES
-    from idiovox.report.validation_tables import validation_heading, validation_tables
-    from idiovox.studies.language_results import LanguageStudy
-    from idiovox.studies.phoneme_results import PhonemeStudy
-
-    if isinstance(result, LanguageStudy):
-        return "Study of long-term spectra", *study_tables(result), list(LANGUAGE_FIGURES.values())
-    if isinstance(result, PhonemeStudy):
-        return "Study of phonemes", *study_tables(result), list(PHONEME_FIGURES.values())
-    if isinstance(result, Validation):
-        return (
-            "Validation",
-            validation_heading(result),
-            validation_tables(result),
-            [*VALIDATION_FIGURES.values()],
-        )
-    raise TypeError(f"A {type(result).__name__} has no report. Give a Comparison, a Validation or a study.")
+        found = contents(result)
+        heading, tables, figures = found.heading, found.tables, found.drawn(result, _NOTEBOOK_FIGURES)
+    return render("summary.html", heading=heading, tables=tables, figures=figures, cautions=result.cautions)
 
 
 def _is_case(result: object) -> bool:

@@ -1,12 +1,13 @@
 """A finished study as JSON, as tables, or as a folder of JSON, tidy CSV and figures."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from idiovox.errors import InputError
+from idiovox.io.outputs import claim_folder, own_text
 from idiovox.io.tables.table import write_csv
 from idiovox.recording import StrPath
 from idiovox.report.as_json import write_json
@@ -17,9 +18,15 @@ from idiovox.stats.pairs import INDICES, pair_blocks
 from idiovox.studies.language_results import LanguageStudy, Spectra
 from idiovox.studies.phoneme_results import Method, PhonemeStudy
 
+if TYPE_CHECKING:
+    from idiovox.report.style import Figures
+
 Study = LanguageStudy | PhonemeStudy
 FIGURE_FORMATS = ("svg", "pdf", "png")
+STUDY_TITLES = {"languages": "Study of long-term spectra", "phonemes": "Study of phonemes"}
 
+_TABLES = {"languages": ("conditions", "bands", "spectra", "pairs"), "phonemes": ("rows", "tokens", "tests")}
+_MARKS = {"languages": ('"band_hz"', '"pitch_corrected"'), "phonemes": ('"sources"', '"margin_pct"')}
 _PAIR_HEADER = (
     "recording_a recording_b speaker_a speaker_b language_a language_b same_speaker sddd_db r euclidean_db"
 )
@@ -33,23 +40,45 @@ def study_tables(study: Study) -> tuple[str, list[Table]]:
     return phoneme_heading(study), phoneme_tables(study)
 
 
-def write_study(study: Study, folder: StrPath, *, figure_format: str = "svg", trials: bool = True) -> None:
-    """Write the study's files into the folder, which is made if need be.
-
-    Without ``trials``, the one large table is left out: ``pairs.csv`` or ``tests.csv``.
-    """
+def _figures(kind: str) -> "Figures":
     from idiovox.report.language_figures import LANGUAGE_FIGURES
     from idiovox.report.phoneme_figures import PHONEME_FIGURES
-    from idiovox.report.style import write_figures
 
+    return LANGUAGE_FIGURES if kind == "languages" else PHONEME_FIGURES
+
+
+def claim_study(
+    kind: str,
+    folder: StrPath,
+    *,
+    figure_format: str,
+    trials: bool,
+    inputs: Iterable[object] = (),
+    force: bool,
+) -> None:
+    """Claim the files of a study of ``languages`` or of ``phonemes``."""
     if figure_format not in FIGURE_FORMATS:
         raise InputError(
             f"There is no figure format '{figure_format}'. Choose from {', '.join(FIGURE_FORMATS)}."
         )
+    names = [f"{name}.csv" for name in _TABLES[kind][: None if trials else -1]]
+    names += [f"{name}.{figure_format}" for name in _figures(kind)]
+    claim_folder(folder, names, last="study.json", own=own_text(*_MARKS[kind]), inputs=inputs, force=force)
+
+
+def write_study(
+    study: Study, folder: StrPath, *, figure_format: str = "svg", trials: bool = True, force: bool = False
+) -> None:
+    """Write the study's files into the folder, which is made if need be.
+
+    Without ``trials``, the one large table is left out: ``pairs.csv`` or ``tests.csv``.
+    """
+    from idiovox.report.style import write_figures
+
+    kind = "languages" if isinstance(study, LanguageStudy) else "phonemes"
+    claim_study(kind, folder, figure_format=figure_format, trials=trials, force=force)
     folder, summary = Path(folder), study.to_dict()
-    write_json(summary, folder / "study.json")
-    figures = LANGUAGE_FIGURES if isinstance(study, LanguageStudy) else PHONEME_FIGURES
-    write_figures(study, figures, folder, figure_format)
+    write_figures(study, _figures(kind), folder, figure_format)
     if isinstance(study, LanguageStudy):
         data = study.spectra
         _write_records(folder / "conditions.csv", summary["conditions"] + summary["classical"])
@@ -65,6 +94,7 @@ def write_study(study: Study, folder: StrPath, *, figure_format: str = "svg", tr
         write_csv(folder / "tokens.csv", header, _tokens(study))
         if trials:
             write_csv(folder / "tests.csv", [*Method._fields, *_TEST_HEADER.split()], _tests(study))
+    write_json(summary, folder / "study.json")
 
 
 def _write_records(path: Path, records: list[dict[str, Any]]) -> None:
