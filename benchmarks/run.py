@@ -6,6 +6,7 @@ import sys
 from benchmarks.measuring import print_rows
 
 TOPICS = ("peers", "verbs", "report", "page", "gallery", "studies", "tracks", "labels", "labeller")
+TOPICS += ("phonetics", "evaluating", "grouping")
 
 
 if __name__ == "__main__":
