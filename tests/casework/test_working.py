@@ -20,6 +20,7 @@ from idiovox.casework.seals import sealed
 from idiovox.casework.working import work_case
 from idiovox.report.case_report import case_report_parts
 from idiovox.report.case_summary import summary_docx
+from idiovox.report.case_wording import cautions
 from idiovox.verbs import comparing
 
 ONE_CORE = idiovox.Run(jobs=1)
@@ -105,6 +106,11 @@ def test_five_known_and_twenty_questioned_exhibits_are_each_heard_once(examples,
     result = work_case(Case("", known, questioned), run=ONE_CORE)
     assert (len(result.pairs), len(result.pooled), len(result.consistency)) == (100, 20, 10)
     assert len(heard) == 25
+    text = report_text(case_report_parts(result)[1])
+    assert "There are 20 separate results" in text
+    assert text.count("All 5 exhibits") == 20
+    twice = replace(result, cautions=("june-fr-1 0: It is odd.", "All is odd.", "june-fr-2 0: It is odd."))
+    assert cautions(twice)[:2] == ["june-fr-1 0, june-fr-2 0: It is odd.", "All is odd."]
 
 
 def test_a_second_person_bars_pooling_until_both_are_vouched_for(case, work, june):

@@ -25,7 +25,7 @@ def summary_docx(result: CaseResult) -> bytes:
     properties.author, properties.comments = _clean(result.case.examiner)[:255], ""
     document.add_heading(_clean(wording.title(result)), 0)
     document.add_heading("Conclusion")
-    _paragraph(document, wording.barred(result))
+    _paragraph(document, wording.barred(result) or wording.tally(result))
     for finding in wording.stated(result):
         _paragraph(document, wording.statement(result, finding), lead=finding.name)
     _table(document, tables.conclusion_table(result))

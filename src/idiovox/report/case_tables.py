@@ -3,7 +3,7 @@
 import dataclasses
 
 from idiovox.casework.model import SIDES, Exhibit
-from idiovox.casework.results import Agreement, CaseResult, Finding
+from idiovox.casework.results import Agreement, CaseResult, Finding, Names
 from idiovox.engine.consistency import LEAST_LOG10_LR
 from idiovox.io.times import clock
 from idiovox.report import case_wording as wording
@@ -19,7 +19,14 @@ _MOST_CHECKS = 45  # of more, only the lowest and those that disagree are shown
 def case_heading(result: CaseResult) -> str:
     stated = (f"{f.name}: {wording.statement(result, f)}" for f in wording.stated(result))
     source = f"Population: {result.system.population}. System: {wording.system(result)}."
-    lines = (wording.title(result), wording.barred(result), *stated, wording.validity(result), source)
+    lines = (
+        wording.title(result),
+        wording.barred(result),
+        wording.tally(result),
+        *stated,
+        wording.validity(result),
+        source,
+    )
     return "\n".join(line for line in lines if line)
 
 
@@ -39,10 +46,15 @@ def _log10_lr(finding: Finding | Agreement) -> str:
     return limit + signed(finding.log10_lr)
 
 
+def _pool(names: Names, side: tuple[Exhibit, ...]) -> str:
+    return f"All {len(side)} exhibits" if len(names) == len(side) > 2 else " + ".join(map(shortened, names))
+
+
 def conclusion_table(result: CaseResult) -> Table:
     rows = tuple(
         (
-            *(" + ".join(map(shortened, names)) for names in (f.known, f.questioned)),
+            _pool(f.known, result.case.known),
+            _pool(f.questioned, result.case.questioned),
             wording.support(f) + ", but the validation does not bear it out" * bool(result.doubt(f)),
             wording.ratio(f),
             _log10_lr(f),

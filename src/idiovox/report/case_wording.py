@@ -1,5 +1,7 @@
 """What is said of a case's results, alike in the terminal, the report and the summary."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,6 +12,7 @@ from idiovox.casework.results import CaseResult, Finding
 from idiovox.engine import verbal
 from idiovox.names import listed
 from idiovox.report.comparison_tables import ratio_text
+from idiovox.report.naming import shortened
 from idiovox.report.system_tables import PAIRING_NAMES
 from idiovox.report.table import span
 
@@ -50,9 +53,7 @@ def ratio(finding: Finding) -> str:
 def support(finding: Finding) -> str:
     if finding.log10_lr is None:
         return "No likelihood ratio"
-    if not (word := verbal.strength(finding.log10_lr)):
-        return "Support for neither proposition"
-    return f"{word.capitalize()} support for {verbal.SAME if finding.log10_lr > 0 else verbal.DIFFERENT}"
+    return f"{verbal.strength(finding.log10_lr) or ''} support {_direction(finding)}".strip().capitalize()
 
 
 def barred(result: CaseResult) -> str:
@@ -67,6 +68,23 @@ def stated(result: CaseResult) -> list[Finding]:
     """The conclusions to state in full. There are none if they are many, so that none is picked out."""
     found = [finding for finding in result.conclusions if not finding.refusal]
     return found if len(found) <= _MOST_STATED and not barred(result) else []
+
+
+def tally(result: CaseResult) -> str:
+    """In place of conclusions that are too many to state."""
+    if stated(result) or barred(result):
+        return ""
+    counts = Counter(map(_direction, result.conclusions))
+    found = ", ".join(f"{count:,} {words}" for words, count in counts.most_common())
+    return f"There are {len(result.conclusions):,} separate results: {found}."
+
+
+def _direction(finding: Finding) -> str:
+    if finding.log10_lr is None:
+        return "without an LR"
+    if not verbal.strength(finding.log10_lr):
+        return "for neither proposition"
+    return f"for {verbal.SAME if finding.log10_lr > 0 else verbal.DIFFERENT}"
 
 
 def statement(result: CaseResult, finding: Finding) -> str:
@@ -84,7 +102,21 @@ def cautions(result: CaseResult) -> list[str]:
                 own.setdefault(text, []).append(finding)
     refused = [f.refusal for f in (*result.pairs, *result.pooled) if f.refusal]
     others = [error.finding for error in refused if error not in result.refusals.values()]
-    return [*result.cautions, *dict.fromkeys(others), *(_led(text, own[text], result) for text in own)]
+    texts = [*_merged(result), *dict.fromkeys(others), *(_led(text, own[text], result) for text in own)]
+    names = sorted((exhibit.name for exhibit in result.case.exhibits), key=len, reverse=True)
+    return [re.sub("|".join(map(re.escape, names)), lambda name: shortened(name[0]), text) for text in texts]
+
+
+def _merged(result: CaseResult) -> list[str]:
+    """The case's cautions, with one for all the exhibits of which the same is said."""
+    owners = {
+        text: name for name in result.inspections for text in result.cautions if text.startswith(f"{name}: ")
+    }
+    said: dict[str, list[str]] = {}
+    for text in result.cautions:
+        names = [owners[text]] if text in owners else []
+        said.setdefault(text.removeprefix(f"{names[0]}: ") if names else text, []).extend(names)
+    return [f"{', '.join(names)}: {text}" if names else text for text, names in said.items()]
 
 
 def _led(text: str, findings: list[Finding], result: CaseResult) -> str:
@@ -92,6 +124,8 @@ def _led(text: str, findings: list[Finding], result: CaseResult) -> str:
     usable = [finding for finding in result.conclusions if not finding.refusal]
     if len(findings) == len(usable):
         return text
+    if len(findings) > 2 and findings == [finding for finding in usable if finding.bounded]:
+        return f'Where a result says "at least" or "at most": {text}'
     for side in ("questioned", "known"):
         names = dict.fromkeys(getattr(finding, side) for finding in findings)
         if findings == [finding for finding in usable if getattr(finding, side) in names]:
