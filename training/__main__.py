@@ -1,6 +1,7 @@
 """Rebuilds the default system: trains both networks, then fits and calibrates the rest."""
 
 import argparse
+import dataclasses
 from pathlib import Path
 
 import numpy as np
@@ -8,14 +9,15 @@ import numpy as np
 from idiovox.calibration.calibrating import build_system
 from idiovox.dsp.features import RATE_HZ
 from idiovox.engine.file import save_system
-from idiovox.engine.provenance import joined, provenance
+from idiovox.engine.model import Provenance
+from idiovox.engine.provenance import file_hashes, id_hashes
 from idiovox.io.audio.reader import read_samples
 from idiovox.io.tables.corpus import read_corpus
 from idiovox.recording import Recording
 from idiovox.runs.parallel import Run
 
 from .channels import Channels
-from .corpus import decoded, held_out
+from .corpus import decoded, held_out, in_sittings
 from .networks import trained_networks
 
 POPULATION = "adults and children reading, acting or saying single words, mostly in English"
@@ -40,10 +42,18 @@ def main() -> None:
     channels = Channels(np.concatenate([0.05 * noise / noise.std() for noise in noises]))
     networks = trained_networks(heard, [clips[row] for row in rows], channels, options.work)
     run = Run(cache=options.work / "profiles", progress=True)
+    trained_on = Provenance(id_hashes(sorted({e.speaker for e in heard})), np.unique(file_hashes(heard)))
     system = build_system(
-        entries, networks, joined(provenance(heard)), base=None, population=POPULATION, run=run
+        in_sittings(entries, clips),
+        networks,
+        trained_on,
+        base=None,
+        population=POPULATION,
+        run=run,
+        on_caution=print,
     )
-    save_system(system, options.output)
+    everybody = Provenance(id_hashes(sorted({e.speaker for e in entries})), system.fitted_on.files)
+    save_system(dataclasses.replace(system, fitted_on=everybody), options.output)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """The training corpus in memory, and the speakers that the networks must never hear."""
 
 import hashlib
+import math
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,3 +38,18 @@ def held_out(entries: list[Entry], clips: list[np.ndarray]) -> set[str]:
         for source, count in HELD_OUT.items()
         for speaker in sorted(eligible[source], key=lambda s: hashlib.sha256(s.encode()).digest())[:count]
     }
+
+
+def in_sittings(entries: list[Entry], clips: list[np.ndarray]) -> list[Entry]:
+    """The corpus for calibration. A speaker of one sitting loses its name, and so is paired across files at the
+    lower worth of unknown sessions. A speaker of one file gets two halves."""
+    found = []
+    for rows in by_speaker(entries).values():
+        own = [entries[row] for row in rows]
+        if len({entry.session for entry in own}) == 1:
+            own = [replace(entry, session=None) for entry in own]
+        if len(own) == 1 and (half_s := len(clips[rows[0]]) / RATE_HZ / 2) >= 6:
+            halves = ((0, half_s), (half_s, math.inf))
+            own = [replace(own[0], recording=replace(own[0].recording, spans=(half,))) for half in halves]
+        found += own
+    return found

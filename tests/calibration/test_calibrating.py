@@ -10,7 +10,6 @@ from onnx import helper, numpy_helper
 
 import idiovox
 from idiovox import InputError
-from idiovox.calibration.profiled import Sample, pairs_among
 from idiovox.engine import file as system_file
 
 SESSIONS = {"allison": ("allison-en-1", "allison-es"), "june": ("june-fr-1", "june-fr-2")}
@@ -117,22 +116,6 @@ def test_a_small_corpus_is_refused_and_nothing_is_written(cli, corpus, tmp_path)
     assert "too small" in err
 
 
-def test_one_speaker_is_paired_only_across_sessions_or_files():
-    class Wide:
-        narrow = False
-
-    rows = [("a", "1", 0), ("a", "1", 1), ("a", "2", 2), ("b", None, 0), ("b", None, 0), ("b", None, 1)]
-    samples = [Sample(who, session, (file,), {}, Wide) for who, session, file in rows]
-    pairs = pairs_among(samples, np.arange(6), 0)
-    assert set(zip(pairs.first[pairs.same], pairs.second[pairs.same], strict=True)) == {
-        (0, 2),
-        (1, 2),
-        (3, 5),
-        (4, 5),
-    }
-    assert pairs.weights[~pairs.same].sum() == pytest.approx(1)
-
-
 def test_a_system_is_not_tested_on_what_it_was_fitted_on(own, corpus):
     renamed = [
         dataclasses.replace(entry, speaker=f"new {entry.speaker}") for entry in idiovox.read_corpus(corpus)
@@ -169,7 +152,7 @@ def test_a_test_gives_the_scores_that_score_gives_and_all_four_cells(cli, corpus
         "pairs",
     }
     known, _, questioned, _, lr = (tmp_path / "pairs.csv").read_text().splitlines()[30].split(",")
-    assert idiovox.score([(known, questioned)])[0].log10_lr == float(lr)
+    assert idiovox.score([(corpus / known, corpus / questioned)])[0].log10_lr == float(lr)
 
 
 def test_cross_validation_never_scores_a_speaker_that_it_calibrated_on(corpus, monkeypatch):
@@ -178,13 +161,13 @@ def test_cross_validation_never_scores_a_speaker_that_it_calibrated_on(corpus, m
     fitted, overlaps = [], []
     fit, score = known_pairs.fit_system, known_pairs.scored_by
 
-    def fit_and_note(samples, *rest, **options):
-        fitted.append({sample.speaker for sample in samples})
-        return fit(samples, *rest, **options)
+    def fit_and_note(passages, *rest, **options):
+        fitted.append({one.speaker for one in passages})
+        return fit(passages, *rest, **options)
 
     def score_and_note(system, known, chosen):
         rows = np.r_[known.pairs.first[chosen], known.pairs.second[chosen]]
-        overlaps.append(fitted[-1] & {known.samples[row].speaker for row in rows})
+        overlaps.append(fitted[-1] & {known.passages[row].speaker for row in rows})
         return score(system, known, chosen)
 
     monkeypatch.setattr(known_pairs, "fit_system", fit_and_note)

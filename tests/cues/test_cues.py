@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal, norm
 
 import idiovox
 from idiovox.calibration.population import fit_models
-from idiovox.calibration.profiled import Sample
+from idiovox.calibration.profiled import ProfiledPassage
 from idiovox.cues import CUES
 from idiovox.cues.base import Measurement, Population, pooled
 from idiovox.cues.cosine import PooledCue, damp
@@ -33,13 +33,13 @@ def samples(voices):
         for rate_hz in (14000, 16000, 18000):
             for part in np.array_split(audio, 3):
                 profile = profile_of(examine((part, rate_hz), system), OWN_CUES)
-                found.append(Sample(f"{name[:4]} {rate_hz}", None, (), {}, profile))
+                found.append(ProfiledPassage(f"{name[:4]} {rate_hz}", None, (), {}, profile))
     return [sample for sample in found if not sample.profile.narrow]
 
 
 @pytest.mark.parametrize("name", OWN_CUES)
 def test_every_cue_is_a_symmetric_sum_of_its_parts_and_favours_one_speaker(name, samples):
-    cue, model = CUES[name], fit_models(samples, "wide", [name], {})[name]
+    cue, model = CUES[name], fit_models(samples, "wide", [name], None).cues[name]
     sides = [sample.profile.measurements[name] for sample in samples]
     vectors = np.vstack([cue.vectors(side[None], model, narrow=False) for side in sides])
     first, second = np.triu_indices(len(samples), 1)

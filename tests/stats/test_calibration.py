@@ -8,7 +8,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 
 from idiovox.stats.calibration import LN10, cllr, cllr_min, elub
-from idiovox.stats.fusion import ScoredPairs, fit_fusions
+from idiovox.stats.fusion import Effect, ScoredPairs, fit_fusions
 from idiovox.stats.performance import performance
 from idiovox.stats.subspaces import discriminants, main_directions, within_speaker
 
@@ -72,8 +72,8 @@ def test_fusion_agrees_with_balanced_logistic_regression():
     rng = np.random.default_rng(1)
     same = np.arange(3000) < 400
     scores = rng.normal(size=(3000, 2)) * [1, 5] + same[:, None] * [1.5, 4]
-    pairs = ScoredPairs(scores, np.zeros((3000, 1)), same, np.ones(3000))
-    (fusion,) = fit_fusions([pairs], only_lower=np.array([False]), priors=None, pull=0)
+    pairs = ScoredPairs(scores, np.zeros((3000, 1)), same, *np.ones((3, 3000)))
+    (fusion,) = fit_fusions([pairs], effects={"a": Effect.SHIFTS}, priors=None, pull=0)
     reference = LogisticRegression(C=1e9, class_weight="balanced", tol=1e-9).fit(scores, same)
     assert fusion.log10_lrs(scores, pairs.conditions) == pytest.approx(
         reference.decision_function(scores) / LN10, abs=0.01
@@ -86,8 +86,8 @@ def test_poor_conditions_shrink_the_lr_and_a_shared_channel_never_raises_it():
     scores = rng.normal(size=6000) + np.where(poor, 0.4, 1.5) * np.where(same, 1, -1)
     shared = rng.random(6000) < np.where(same, 0.55, 0.45)  # more often one speaker, yet no evidence
     conditions = np.column_stack([poor, shared]).astype(float)
-    pairs = ScoredPairs(scores[:, None], conditions, same, np.ones(6000))
-    (fusion,) = fit_fusions([pairs], only_lower=np.array([False, True]), priors=None, pull=0)
+    pairs = ScoredPairs(scores[:, None], conditions, same, *np.ones((3, 6000)))
+    (fusion,) = fit_fusions([pairs], effects={"a": Effect.SHIFTS, "b": Effect.LOWERS}, priors=None, pull=0)
     assert np.exp(fusion.shrinkage[0]) == pytest.approx(0.4 / 1.5, abs=0.08)
     assert fusion.shifts[1] == 0
 
@@ -99,8 +99,8 @@ def test_fusion_recovers_true_lrs_whose_centre_and_strength_depend_on_the_condit
     scores = rng.normal(centres + half_gaps * np.where(same, 1, -1))
 
     def fitted(condition):
-        pairs = ScoredPairs(scores[:, None], condition[:, None].astype(float), same, np.ones(len(same)))
-        (fusion,) = fit_fusions([pairs], only_lower=np.array([False]), priors=None, pull=0)
+        pairs = ScoredPairs(scores[:, None], condition[:, None].astype(float), same, *np.ones((3, len(same))))
+        (fusion,) = fit_fusions([pairs], effects={"a": Effect.SHIFTS}, priors=None, pull=0)
         return fusion, fusion.log10_lrs(pairs.scores, pairs.conditions)
 
     assert fitted(poor)[1] == pytest.approx(2 * half_gaps * (scores - centres) / LN10, rel=0.05, abs=0.05)

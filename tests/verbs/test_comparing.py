@@ -58,7 +58,14 @@ def test_the_json_adds_up_and_stays_within_the_bounds(cli, examples):
 
 def test_the_terminal_names_the_scale_and_the_population(cli, examples):
     _, out, _ = cli("compare", examples / "june-fr-1.flac", examples / "june-fr-2.flac")
-    for words in ("support for the same speaker", "ENFSI", "Population:", "SDDD", "Fricatives", "System: default"):
+    for words in (
+        "support for the same speaker",
+        "ENFSI",
+        "Population:",
+        "SDDD",
+        "Fricatives",
+        "System: default",
+    ):
         assert words in out
     assert "probab" not in out
 

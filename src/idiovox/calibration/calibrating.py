@@ -2,20 +2,21 @@
 
 import dataclasses
 import hashlib
-import os
+import warnings
 from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from idiovox.calibration.fitting import LEAST_SPEAKERS, fit_system
 from idiovox.calibration.neural_model import fetch_default_model, read_model
-from idiovox.calibration.profiled import Recipe, make_samples
+from idiovox.calibration.profiled import Recipe, profiled_passages
 from idiovox.cues import CUES
 from idiovox.cues.source import Networks
 from idiovox.dsp.channels import Channel
 from idiovox.engine.file import SystemLike, load_system
 from idiovox.engine.model import Provenance, System
-from idiovox.engine.provenance import joined, provenance, speakers_met
+from idiovox.engine.provenance import file_hashes, speakers_met
 from idiovox.engine.refusals import LEAST_SPEECH_S
 from idiovox.errors import InputError
 from idiovox.io.tables.corpus import CorpusLike, as_corpus
@@ -38,6 +39,7 @@ def calibrate(
     neural: bool = False,
     neural_model: StrPath | None = None,
     run: Run | None = None,
+    on_caution: Callable[[str], object] = warnings.warn,
 ) -> System:
     """Adapt a system's population statistics, fusion, calibration and bounds to a corpus.
 
@@ -49,6 +51,7 @@ def calibrate(
         duration_s: The length of the case's short recording, to simulate in place of 3 to 9 s.
         neural: Add the `neural` cue with the default model, which is downloaded.
         neural_model: Add it with this WeSpeaker or sherpa-onnx model.
+        on_caution: Told of each passage that is left out, for a second voice, shared audio or lack of speech.
     """
     base, entries = load_system(system), as_corpus(corpus)
     if duration_s is not None and not LEAST_SPEECH_S < duration_s <= 18:
@@ -68,16 +71,17 @@ def calibrate(
                 "Give that one, or start from the default system."
             )
         networks = dataclasses.replace(networks, neural=graph)
-    name = Path(corpus).resolve().stem if isinstance(corpus, str | os.PathLike) else "the given corpus"
     return build_system(
         entries,
         networks,
         base.trained_on,
         base=None if count >= FROM_NOTHING_SPEAKERS else base,
-        population=population or f"the speakers of {name}",
+        population=population or f"the {count:,} speakers of a corpus that was not described",
         channels=parsed,
         short_s=duration_s,
+        judge=base,
         run=run,
+        on_caution=on_caution,
     )
 
 
@@ -98,11 +102,13 @@ def build_system(
     population: str,
     channels: tuple[Channel, ...] = (),
     short_s: float | None = None,
+    judge: System | None = None,
     run: Run | None = None,
+    on_caution: Callable[[str], object] = warnings.warn,
 ) -> System:
     """Speakers whom the networks or ``base`` have met would score too well, so they only describe the population."""
-    own, earlier = provenance(entries), base.fitted_on if base else trained_on
-    met = speakers_met(entries, own, earlier)
+    files, earlier = file_hashes(entries), base.fitted_on if base else trained_on
+    met = speakers_met(entries, files, earlier)
     sessions = Counter(speaker for speaker, _ in {(entry.speaker, entry.session) for entry in entries})
     size = Counter[str]()
     for entry in entries:
@@ -111,12 +117,18 @@ def build_system(
     ranked = sorted(size, key=lambda s: (s in met, sessions[s] < 2, -size[s], s))[:MOST_SPEAKERS]
     paired, used = set(ranked[:_MOST_PAIRED]) - met, set(ranked)
     recipe = recipe_for(networks, base, channels, short_s)
+    chosen = [entry for entry in entries if entry.speaker in used]
+    passages, cautions = profiled_passages(chosen, recipe, paired=paired, judge=judge, run=run)
+    for caution in cautions:
+        on_caution(caution)
+    # Format 1 also kept hashes of its user's names, which must not travel on.
+    public = trained_on if base and base.file and base.file.version == 1 else earlier
     return fit_system(
-        make_samples([entry for entry in entries if entry.speaker in used], recipe, paired=paired, run=run),
+        passages,
         recipe,
         paired=paired,
         base=base,
         population=population,
         trained_on=trained_on,
-        fitted_on=joined(earlier, own),
+        fitted_on=Provenance(public.speakers, np.union1d(earlier.files, files)),
     )

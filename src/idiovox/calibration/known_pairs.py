@@ -8,26 +8,29 @@ import numpy as np
 
 from idiovox.calibration.calibrating import recipe_for
 from idiovox.calibration.fitting import fit_system
-from idiovox.calibration.population import left_out
-from idiovox.calibration.profiled import MATCHED, Pairs, Sample, make_samples, pairs_among
+from idiovox.calibration.pairs import Pairs, pairs_among
+from idiovox.calibration.population import speakers_left_out
+from idiovox.calibration.profiled import MATCHED, ProfiledPassage, profiled_passages, repeats
 from idiovox.engine.model import System
 from idiovox.engine.scoring import log10_lrs, prepare
-from idiovox.engine.shared_audio import first_shared
 from idiovox.errors import InputError
+from idiovox.names import listed
 from idiovox.recording import Entry, by_speaker
 from idiovox.runs.parallel import Run
 from idiovox.runs.profiles import profiles_of
 
 MOST_RECORDINGS, MOST_OF_A_SPEAKER = 4000, 40
+_MOST_PAIRS = 150_000
+_LISTED = 20
 _LEAST_IN_A_FOLD = 6  # speakers to calibrate on; half of the corpus is left out each time
 
 
 @dataclass(frozen=True, eq=False)
 class KnownPairs:
-    """Profiled recordings, one sample for each entry, and the pairs of them that are scored."""
+    """Profiled recordings, one passage for each entry, and the pairs of them that are scored."""
 
     entries: list[Entry]
-    samples: list[Sample]
+    passages: list[ProfiledPassage]
     pairs: Pairs
     cautions: list[str]
 
@@ -46,7 +49,7 @@ def _spread(entries: Sequence[Entry]) -> list[Entry]:
 
 def known_pairs(entries: Sequence[Entry], system: System, *, by: str | None, run: Run | None) -> KnownPairs:
     """Different speakers agree in the `MATCHED` columns, but for ``by``."""
-    chosen, used, samples, errors = _spread(entries), [], [], []
+    chosen, used, passages, errors = _spread(entries), [], [], []
     results = profiles_of([entry.recording for entry in chosen], system, run)
     files: dict[object, int] = {}
     for entry, result in zip(chosen, results, strict=True):
@@ -56,22 +59,32 @@ def known_pairs(entries: Sequence[Entry], system: System, *, by: str | None, run
         columns = {name: entry.cell(name).casefold() for name in MATCHED if name != by}
         file = files.setdefault(entry.recording.path or entry, len(files))
         used.append(entry)
-        samples.append(Sample(entry.speaker, entry.session, (file,), columns, result))
-    if not samples:
+        passages.append(ProfiledPassage(entry.speaker, entry.session, (file,), columns, result))
+    if not passages:
         raise InputError(f"None of the corpus's recordings can be used. The first: {errors[0]}")
-    parts = [pairs_among(samples, np.arange(len(samples)), narrow_sides) for narrow_sides in range(3)]
+    twice = repeats(passages)
+    # Of one speaker's copies the first stays. Under two names, either may be the wrong one.
+    dropped = {row for i, j in twice for row in ((j,) if used[i].speaker == used[j].speaker else (i, j))}
+    if not len(kept := np.setdiff1d(np.arange(len(passages)), list(dropped))):
+        raise InputError("Each of the corpus's recordings holds the same audio as another speaker's.")
+    parts = [pairs_among(passages, kept, narrow_sides, most=_MOST_PAIRS) for narrow_sides in range(3)]
     first, second, same = (
         np.concatenate([getattr(part, name) for part in parts]) for name in ("first", "second", "same")
     )
-    apart = np.ones(len(same), bool)
-    for pair in np.flatnonzero(same):
-        apart[pair] = not first_shared(
-            samples[first[pair]].profile.prints, samples[second[pair]].profile.prints
-        )
     cautions = (
         (len(chosen) < len(entries), f"{len(chosen):,} of the {len(entries):,} recordings were drawn."),
-        (errors, f"{len(errors):,} recordings could not be used. The first: {next(iter(errors), '')}"),
-        (not apart.all(), f"{np.sum(~apart):,} pairs hold the same audio twice and were left out."),
+        (
+            errors,
+            f"{len(errors):,} recordings were left out: "
+            + listed([e.finding for e in errors], _LISTED, between=" "),
+        ),
+        (
+            twice,
+            f"{len(dropped):,} recordings were left out for holding the same audio as another: "
+            + listed(
+                [f"{used[i].recording} and {used[j].recording}" for i, j in twice], _LISTED, between="; "
+            ),
+        ),
         (
             any(entry.session is None for entry in used),
             "Sessions are not given, so a speaker's recordings may be from one sitting, which flatters the figures.",
@@ -81,8 +94,7 @@ def known_pairs(entries: Sequence[Entry], system: System, *, by: str | None, run
             "There is no sex column, so men were also compared with women, which flatters the figures.",
         ),
     )
-    pairs = Pairs(first[apart], second[apart], same[apart], np.ones(apart.sum()))
-    return KnownPairs(used, samples, pairs, [text for holds, text in cautions if holds])
+    return KnownPairs(used, passages, Pairs(first, second, same), [text for holds, text in cautions if holds])
 
 
 def scored_by(system: System, known: KnownPairs, chosen: np.ndarray) -> np.ndarray:
@@ -90,7 +102,7 @@ def scored_by(system: System, known: KnownPairs, chosen: np.ndarray) -> np.ndarr
     rows, places = np.unique(
         np.stack([known.pairs.first[chosen], known.pairs.second[chosen]]), return_inverse=True
     )
-    table = np.stack([prepare(known.samples[row].profile, system) for row in rows])
+    table = np.stack([prepare(known.passages[row].profile, system) for row in rows])
     first, second = places.reshape(2, -1)
     return log10_lrs(table, first, table, second, system).bounded
 
@@ -98,14 +110,12 @@ def scored_by(system: System, known: KnownPairs, chosen: np.ndarray) -> np.ndarr
 def cross_validated(base: System, known: KnownPairs, *, run: Run | None) -> np.ndarray:
     """Each pair's log10 LR from a system that was calibrated on the other half of the speakers."""
     recipe, speakers = recipe_for(base.networks, base), {entry.speaker for entry in known.entries}
-    takes, lrs = (
-        make_samples(known.entries, recipe, paired=speakers, run=run),
-        np.full(len(known.pairs.same), np.nan),
-    )
-    for out, chosen in left_out(known.samples, known.pairs):
-        others = speakers - {sample.speaker for sample in itertools.compress(known.samples, out)}
+    simulated, _ = profiled_passages(known.entries, recipe, paired=speakers, judge=None, run=run)
+    lrs = np.full(len(known.pairs.same), np.nan)
+    for out, chosen in speakers_left_out(known.passages, known.pairs):
+        others = speakers - {one.speaker for one in itertools.compress(known.passages, out)}
         system = fit_system(
-            [take for take in takes if take.speaker in others],
+            [one for one in simulated if one.speaker in others],
             recipe,
             paired=others,
             base=base,

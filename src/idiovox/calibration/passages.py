@@ -1,4 +1,4 @@
-"""Cuts a speaker's recordings into takes like those of a case, as recorded and through other channels."""
+"""Cuts a speaker's recordings into passages like those of a case, as recorded and through other channels."""
 
 import zlib
 from collections import defaultdict
@@ -18,15 +18,15 @@ T = TypeVar("T")
 
 USUAL_CHANNELS = ("telephone", "other rooms and microphones")
 
-_TAKE_S = 25
+_PASSAGE_S = 25
 _SHORT_S = (3.0, 9.0)
-_TAKES_PER_SESSION = 2
-_TAKES_PER_SPEAKER = 10
+_PER_SESSION = 2
+_PER_SPEAKER = 10
 _SHARED_LINES = 7
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
+class Passage:
     """Audio of one sitting, at 16 kHz. ``files`` are the positions of its sources among the speaker's entries."""
 
     samples: np.ndarray
@@ -34,18 +34,18 @@ class Take:
     files: tuple[int, ...]
 
 
-def takes(entries: Sequence[Entry]) -> list[Take]:
-    """Up to two takes from each of one speaker's sessions. Each is in one language."""
+def passages(entries: Sequence[Entry]) -> list[Passage]:
+    """Up to two passages from each of one speaker's sessions. Each is in one language."""
     sittings = defaultdict(list)
     for index, entry in enumerate(entries):
         sittings[entry.session, entry.language].append(index)
-    per_session = _TAKES_PER_SESSION if len(sittings) * _TAKES_PER_SESSION <= _TAKES_PER_SPEAKER else 1
+    per_session = _PER_SESSION if len(sittings) * _PER_SESSION <= _PER_SPEAKER else 1
     found = []
-    for indices in list(sittings.values())[:_TAKES_PER_SPEAKER]:
+    for indices in list(sittings.values())[:_PER_SPEAKER]:
         clips: dict[int, np.ndarray] = {}
         for index in indices:
-            clips[index] = _opening(entries[index], _TAKE_S * (per_session if len(indices) == 1 else 1))
-            if sum(map(len, clips.values())) >= per_session * _TAKE_S * RATE_HZ:
+            clips[index] = _opening(entries[index], _PASSAGE_S * (per_session if len(indices) == 1 else 1))
+            if sum(map(len, clips.values())) >= per_session * _PASSAGE_S * RATE_HZ:
                 break
         total = sum(map(len, clips.values()))
         count = per_session if total >= per_session * 6 * RATE_HZ else 1
@@ -54,7 +54,9 @@ def takes(entries: Sequence[Entry]) -> list[Take]:
         else:
             groups = [list(clips)[start::count] for start in range(count)]
             parts = [(np.concatenate([clips[index] for index in group]), tuple(group)) for group in groups]
-        found += [Take(samples[: _TAKE_S * RATE_HZ], entries[indices[0]], files) for samples, files in parts]
+        found += [
+            Passage(samples[: _PASSAGE_S * RATE_HZ], entries[indices[0]], files) for samples, files in parts
+        ]
     return found
 
 
@@ -105,24 +107,24 @@ class Version(NamedTuple):
 
 
 def versions(
-    take: Take, channels: Sequence[Channel], *, short_s: float | None, paired: bool
+    passage: Passage, channels: Sequence[Channel], *, short_s: float | None, paired: bool
 ) -> Iterator[Version]:
-    """A take as recorded, then through each channel; without ``channels``, by telephone and in another room.
+    """A passage as recorded, then through each channel; without ``channels``, by telephone and in another room.
 
-    A take that will be ``paired`` also gives excerpts, and goes through one of a few lines that other speakers
-    and the speaker's other takes share. The same audio always gives the same versions.
+    A passage that will be ``paired`` also gives excerpts, and goes through one of a few lines that other speakers
+    and the speaker's other passages share. The same audio always gives the same versions.
     """
-    rng = np.random.default_rng(zlib.crc32(take.samples[:RATE_HZ].tobytes()))
-    shared = zlib.crc32(take.entry.speaker.encode(errors="replace")) % _SHARED_LINES + 1
+    rng = np.random.default_rng(zlib.crc32(passage.samples[:RATE_HZ].tobytes()))
+    shared = zlib.crc32(passage.entry.speaker.encode(errors="replace")) % _SHARED_LINES + 1
     # Only speakers who will be paired need the same lines, so each group has its own, and more kinds are met.
     group = zlib.crc32(
-        f"{take.entry.cell('corpus')} {take.entry.cell('sex')}".casefold().encode(errors="replace")
+        f"{passage.entry.cell('corpus')} {passage.entry.cell('sex')}".casefold().encode(errors="replace")
     )
-    heard = [(take.samples, 0)]
+    heard = [(passage.samples, 0)]
     for line in (0, shared) if paired else (0,):
         draws = np.random.default_rng([line, group] if line else rng.integers(1 << 30))
         for place, channel in enumerate(channels or _usual_channels(draws)):
-            samples = simulate(take.samples, RATE_HZ, channel, draws.spawn(1)[0])
+            samples = simulate(passage.samples, RATE_HZ, channel, draws.spawn(1)[0])
             heard.append((samples, line and line + place * _SHARED_LINES))
     for place, (samples, line) in enumerate(heard):
         length = round((short_s or rng.uniform(*_SHORT_S)) * RATE_HZ)

@@ -10,9 +10,9 @@ import numpy as np
 from idiovox.calibration.fitting import LEAST_SPEAKERS, TooFewSpeakersError
 from idiovox.calibration.known_pairs import cross_validated, known_pairs, scored_by
 from idiovox.display import Displayed
-from idiovox.engine.file import SystemLike, load_system
+from idiovox.engine.file import SystemLike, chosen, load_system
 from idiovox.engine.model import System
-from idiovox.engine.provenance import provenance, speakers_met
+from idiovox.engine.provenance import file_hashes, speakers_met
 from idiovox.errors import InputError
 from idiovox.io.tables.corpus import CorpusLike, as_corpus
 from idiovox.names import listed
@@ -75,6 +75,7 @@ class Validation(Displayed):
         return {
             "method": "cross-validation" if self.cross_validated else "test",
             "population": self.system.population,
+            "system": self.system.name,
             "system_sha256": self.system.sha256,
             **dataclasses.asdict(self.overall),
             "intervals": self.intervals,
@@ -90,7 +91,7 @@ class Validation(Displayed):
 
 
 def _unmet(entries: list[Entry], system: System) -> tuple[list[Entry], list[str]]:
-    met = speakers_met(entries, provenance(entries), system.fitted_on)
+    met = speakers_met(entries, file_hashes(entries), system.fitted_on)
     if not met:
         return entries, []
     kept = [entry for entry in entries if entry.speaker not in met]
@@ -99,9 +100,7 @@ def _unmet(entries: list[Entry], system: System) -> tuple[list[Entry], list[str]
         f"({listed(sorted(met))})"
     )
     if len({entry.speaker for entry in kept}) < 2:
-        raise InputError(
-            f"{finding}, so a test would flatter it. Use other speakers, or rename them if only their names match."
-        )
+        raise InputError(f"{finding}, so a test would flatter it. Use other speakers.")
     return kept, [f"{finding}. They were left out."]
 
 
@@ -154,8 +153,9 @@ def validate(
     """Error rates, Cllr and rates of misleading evidence on a corpus.
 
     Args:
-        system: A system to test as it is; ``"default"`` names the one that ships. If None, `calibrate` itself
-            is cross-validated: each pair is scored by a system calibrated on other speakers of the corpus.
+        system: A system to test as it is; ``"default"`` names the one that ships. If neither this nor
+            ``IDIOVOX_SYSTEM`` names one, `calibrate` itself is cross-validated: each pair is scored by a system
+            calibrated on other speakers of the corpus.
         by: A column, such as ``language``, within and across whose values the figures are also given.
     """
     tested, entries, by = load_system(system), as_corpus(corpus), by and by.strip().lower()
@@ -172,7 +172,7 @@ def validate(
         )
         raise InputError(f"The corpus has no {lacking}. A validation needs pairs of both kinds.")
     lrs = None
-    if system is None:
+    if chosen(system) is None:
         try:
             if len({entry.speaker for entry in known.entries}) >= LEAST_SPEAKERS:
                 lrs = cross_validated(tested, known, run=run)

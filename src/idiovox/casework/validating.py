@@ -21,7 +21,7 @@ from idiovox.casework.trying import Sitting, tried
 from idiovox.casework.validation import CaseValidation, Quality, Trials
 from idiovox.cues.base import PAIRINGS
 from idiovox.engine.model import System
-from idiovox.engine.provenance import provenance, speakers_met
+from idiovox.engine.provenance import file_hashes, speakers_met
 from idiovox.errors import InputError
 from idiovox.io.audio.reader import sha256
 from idiovox.io.tables.corpus import read_corpus
@@ -57,9 +57,9 @@ def calibrated_for(
     parties = sorted({entry.speaker for entry in entries if entry.recording.path in copies})
     if not (entries := [entry for entry in entries if entry.speaker not in parties]):
         raise InputError("Each of the population's speakers has an exhibit's file.", "Give other speakers.")
-    own, exhibits = provenance(entries), known | questioned
+    own, exhibits = file_hashes(entries), known | questioned
     rows = [(e.speaker, e.session, e.columns, e.recording.spans, e.recording.channel) for e in entries]
-    key = (base.sha256, population, own.files.tobytes(), repr(rows))
+    key = (base.sha256, population, own.tobytes(), repr(rows))
     corpus, share = bench.kept(key, lambda: typical(entries, base))
     matches = {name: match(conditions, corpus) for name, conditions in exhibits.items()}
     sides = {

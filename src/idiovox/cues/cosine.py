@@ -121,7 +121,7 @@ class CosineCue(Cue):
     def scores(
         self, a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, model: Model
     ) -> np.ndarray:
-        scale, shift = _normalisation(a[rows_a, _CENTRE:], b[rows_b, _CENTRE:])
+        scale, shift = normalisation(a[rows_a, _CENTRE:], b[rows_b, _CENTRE:])
         return scale * row_dots(a[:, VOICE], rows_a, b[:, VOICE], rows_b) - shift
 
     def explain(
@@ -131,7 +131,7 @@ class CosineCue(Cue):
         vectors = np.vstack([self.vectors(side[None], model, narrow=own) for side, own in views])
         centred = tuple(self.centred(side, model, own) for side, own in views)
         terms, shares = self.split(centred, vectors[:, VOICE].astype(float), model)
-        scale, shift = _normalisation(*vectors)
+        scale, shift = normalisation(*vectors)
         return scale * terms - shares * shift, shares
 
 
@@ -143,7 +143,7 @@ def _distance(vectors: np.ndarray, amounts: np.ndarray) -> np.ndarray:
     return np.log(np.vecdot(vectors, vectors) / amounts + 1e-12) / 2
 
 
-def _normalisation(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def normalisation(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     scale_a, scale_b = 0.5 / a[..., _SPREAD].astype(float), 0.5 / b[..., _SPREAD].astype(float)
     return scale_a + scale_b, scale_a * a[..., _CENTRE] + scale_b * b[..., _CENTRE]
 

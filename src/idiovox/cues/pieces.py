@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from idiovox.cues.base import Measurement, Model, means_of, pooled, stacked
-from idiovox.cues.cosine import VOICE, CosineCue, PooledCue, _normalisation, damp
+from idiovox.cues.cosine import VOICE, CosineCue, PooledCue, damp, normalisation
 from idiovox.cues.source import Source
 from idiovox.phones.inventory import UNITS
 
@@ -68,7 +68,7 @@ class PiecedCue(CosineCue):
             for side, own in zip(map(around, pieces, sides), narrow, strict=True)
         )
         terms, shares = self.split(centred, vectors[:, VOICE], model)
-        scale, shift = _normalisation(*vectors)
+        scale, shift = normalisation(*vectors)
         return scale * terms - shares * shift, shares
 
     def explain(

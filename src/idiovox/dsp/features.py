@@ -27,7 +27,7 @@ _BANKS = [
 ]
 _TAPER = np.hanning(WINDOW + 2)[1:-1].astype(np.float32)
 _TELEPHONE_MELS = (MELS_HZ > 200) & (MELS_HZ < 3400)
-_DYNAMIC_RANGE = 7.0  # natural-log units (30 dB) below a band's mean; codecs and rooms disagree below it
+DYNAMIC_RANGE = 7.0  # natural-log units (30 dB) below a band's mean; codecs and rooms disagree below it
 
 
 def power_spectra(frames: np.ndarray) -> np.ndarray:
@@ -84,4 +84,4 @@ def loud_frames(levels_db: np.ndarray) -> np.ndarray:
 def normalised(mel: np.ndarray, mean: np.ndarray, top_hz: float) -> np.ndarray:
     """A network's input: the channel (``mean``) removed, and the bands above ``top_hz`` blanked."""
     scale = ((top_hz >= MELS_HZ) * INPUT_SCALE).astype(np.float32)
-    return np.maximum(mel - mean.astype(np.float32), np.float32(-_DYNAMIC_RANGE)) * scale
+    return np.maximum(mel - mean.astype(np.float32), np.float32(-DYNAMIC_RANGE)) * scale

@@ -1,4 +1,4 @@
-"""Finds audio that two recordings share, through codecs and cuts, by the pattern of their spectral peaks."""
+"""Finds audio that two recordings share or one repeats, through codecs and cuts, by its spectral peaks."""
 
 import numpy as np
 
@@ -9,9 +9,11 @@ _WIDTH = _BANDS.stop - _BANDS.start
 _STEP = 32  # frames; a landmark spans fewer
 _FAN = 4
 _TIME_BITS = 24
+_TIME = (1 << _TIME_BITS) - 1
 _STRETCH = 300  # frames over which matches are counted
 _LEAST_MATCHES = 32
 _MOMENT, _LEAST_MOMENTS = 20, 6  # frames, and how many such stretches the matches must fall in
+_REPEATING = 0.7  # the least correlation of the spectra
 _MOST_ALIKE = 50  # a landmark that recurs more often is a hum or a beep
 
 
@@ -46,15 +48,37 @@ def share_audio(a: np.ndarray, b: np.ndarray) -> bool:
     firsts = np.searchsorted(shapes_b, shapes_a)
     counts = np.searchsorted(shapes_b, shapes_a, "right") - firsts
     counts[counts > _MOST_ALIKE + len(b) // 5000] = 0
-    mask = (1 << _TIME_BITS) - 1
-    times_a = np.repeat(a, counts) & mask
+    times_a = np.repeat(a, counts) & _TIME
     matches = np.repeat(firsts - counts.cumsum() + counts, counts) + np.arange(len(times_a))
-    lags = (b[matches] & mask) - times_a
-    if not len(lags) or 2 * np.bincount(lags - lags.min()).max() < _LEAST_MATCHES:  # as for most pairs
-        return False
+    lags = (b[matches] & _TIME) - times_a
+    return len(_matching_stretches(lags, times_a)) > 0
+
+
+def repeated_frames(marks: np.ndarray, mel: np.ndarray, spoken: np.ndarray) -> np.ndarray:
+    """A mask of the spoken frames that repeat earlier ones, as in a loop."""
+    pairs = np.hstack([np.stack([marks[:-skip], marks[skip:]]) for skip in (1, 2, 3)])
+    earlier, later = pairs[:, np.equal(*pairs >> _TIME_BITS)] & _TIME
+    apart, repeated = later - earlier > _STEP, np.zeros(len(mel), bool)
+    lags, starts, ends = _matching_stretches((later - earlier)[apart], later[apart]).T
+    for lag in np.unique(lags):
+        opened, closed = (np.bincount(at[lags == lag], minlength=len(mel)) for at in (starts, ends + _MOMENT))
+        frames = np.flatnonzero(((opened - closed[: len(mel)]).cumsum() > 0) & spoken)
+        # An alarm or a loop of music behind the speech gives matching peaks too, but not matching spectra.
+        some = frames[:: len(frames) // 1000 + 1]
+        now, then = (
+            own - own.mean(axis=0) for own in (mel[at, _BANDS].astype(float) for at in (some, some - lag))
+        )
+        repeated[frames] |= np.vdot(now, then) > _REPEATING * np.linalg.norm(now) * np.linalg.norm(then)
+    return repeated
+
+
+def _matching_stretches(lags: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """(n, 3) the lag, first and last frame of each stretch in which enough matches have one lag."""
+    if not len(lags) or 2 * np.bincount(lags - lags.min()).max() < _LEAST_MATCHES:  # as for most audio
+        return np.zeros((0, 3), int)
     # A lag that falls between two frames is found at both, so neighbouring lags are counted together.
-    keys = np.sort(np.concatenate([lags, lags + 1]) * (2 * mask) + np.tile(times_a, 2))
+    keys = np.sort(np.concatenate([lags, lags + 1]) * (2 * _TIME) + np.tile(times, 2))
     starts, stops = np.arange(len(keys)), np.searchsorted(keys, keys + _STRETCH)
     moments = np.cumsum(np.diff(keys // _MOMENT, prepend=0) != 0)
-    spread = moments[stops - 1] - moments + 1
-    return bool(np.any((stops - starts >= _LEAST_MATCHES) & (spread >= _LEAST_MOMENTS)))
+    enough = (stops - starts >= _LEAST_MATCHES) & (moments[stops - 1] - moments + 1 >= _LEAST_MOMENTS)
+    return np.column_stack([*np.divmod(keys[enough], 2 * _TIME), keys[stops[enough] - 1] % (2 * _TIME)])

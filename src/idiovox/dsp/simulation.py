@@ -5,6 +5,7 @@ import math
 import numpy as np
 import soxr
 from scipy import fft
+from scipy.ndimage import uniform_filter
 
 from idiovox.dsp.channels import Channel
 from idiovox.dsp.codecs import CODECS, coded, resampled
@@ -77,7 +78,7 @@ def _babble(sound: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def _processed(sound: np.ndarray, rate_hz: int, rng: np.random.Generator) -> np.ndarray:
-    """Spectral subtraction of the background and a compressor, both in 32 ms frames, then a soft limiter."""
+    """Spectral subtraction or a spectral gate, and a compressor, both in 32 ms frames, then a soft limiter."""
     hop = rate_hz * 16 // 1000
     halves = np.pad(sound, (hop, 2 * hop - len(sound) % hop)).reshape(-1, hop)
     taper = np.sin(np.pi * (np.arange(2 * hop, dtype=np.float32) + 0.5) / (2 * hop))
@@ -85,6 +86,11 @@ def _processed(sound: np.ndarray, rate_hz: int, rng: np.random.Generator) -> np.
     power = np.abs(spectra) ** 2 + np.float32(1e-20)
     background = power[np.argsort(power.sum(axis=1))[: len(power) // 6 + 1]].mean(axis=0)
     gains = np.maximum(1 - rng.uniform(0, 4) * background / power, 10 ** rng.uniform(-2.5, -0.6))
+    if rng.random() < 0.4:
+        passed = (power > background * 10 ** rng.uniform(0.3, 1.2)).astype(np.float32)
+        gains = (
+            np.maximum(uniform_filter(passed, (rng.integers(1, 6), rng.integers(1, 16))), gains.min()) ** 2
+        )
     level = np.convolve((power * gains).sum(axis=1), np.hanning(rng.integers(4, 12)), "full")[: len(power)]
     gains *= np.maximum(level / level.mean(), 10 ** rng.uniform(-2.5, -0.5))[:, None] ** -rng.uniform(0, 0.6)
     frames = fft.irfft(spectra * np.sqrt(gains)) * taper

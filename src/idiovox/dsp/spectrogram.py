@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from idiovox.dsp import features, quality
+from idiovox.dsp.tones import tone_frames
 
+_LEAST_BESIDE_TONES = 50  # frames; a tone alone is described as what it is
 _STEP = 250 * features.HOP  # few enough frames to stay in the processor's cache
 
 
@@ -16,7 +18,7 @@ class Spectrogram:
     Attributes:
         mel: (frames, 64) log-mel energies.
         power: Each frame's power over all bands.
-        live: Frames that are not digital silence.
+        live: Frames that are neither digital silence nor a tone.
         loud: Frames that stand out of the background.
         channel: (64,) the mean of the loud frames.
         bandwidth_hz: None for silence.
@@ -66,8 +68,11 @@ class SpectrogramAccumulator:
         """``most_hz`` caps the bandwidth."""
         self.add(np.zeros(features.MARGIN, np.float32))
         mel = np.frombuffer(self._mel, np.float32).reshape(-1, len(features.MELS_HZ))
-        levels_db = np.concatenate(self._levels_db)
+        levels_db, power = np.concatenate(self._levels_db), np.concatenate(self._power)
+        without_tones = np.where(tone_frames(mel, power), np.float32(-200), levels_db)
+        if features.live_frames(without_tones).sum() >= _LEAST_BESIDE_TONES:
+            levels_db = without_tones
         live, loud = features.live_frames(levels_db), features.loud_frames(levels_db)
         sample = np.flatnonzero(live)[:: live.sum() // 30_000 + 1]
         bandwidth_hz = min(quality.bandwidth_hz(mel[sample]), most_hz) if len(sample) else None
-        return Spectrogram(mel, np.concatenate(self._power), live, loud, _mean(mel, loud), bandwidth_hz)
+        return Spectrogram(mel, power, live, loud, _mean(mel, loud), bandwidth_hz)

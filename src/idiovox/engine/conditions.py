@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from idiovox.cues.cosine import CHANNEL, NOVELTY
+from idiovox.engine.wording import overlap
 
 _CHANNEL_CUES = ("phones", "traits")
 _CLEAN_DB = 35
 _CLEAR = 0.75
+_CHANCE_OVERLAP = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +39,19 @@ def _noises(pairs: _Pairs) -> np.ndarray:
 
 
 def _channel_likeness(pairs: _Pairs) -> np.ndarray:
-    return 5 * np.maximum(sum(np.vecdot(*pairs.both(cue, CHANNEL)) for cue in _CHANNEL_CUES), 0)
+    cues = [cue for cue in _CHANNEL_CUES if cue in (pairs.a.dtype.names or ())]
+    shared = sum(
+        (np.vecdot(*pairs.both(cue, CHANNEL)) for cue in cues), np.zeros(len(pairs.rows_a), np.float32)
+    )
+    return 5 * np.maximum(shared, 0)
 
 
 def _doubts(pairs: _Pairs) -> np.ndarray:
     return 5 * np.maximum(_CLEAR - pairs.both("clarity"), 0)
+
+
+def _wording(pairs: _Pairs) -> np.ndarray:
+    return 5 * np.maximum(overlap(*pairs.both("wording")) - _CHANCE_OVERLAP, 0)
 
 
 CONDITIONS: dict[str, Callable[[_Pairs], np.ndarray]] = {
@@ -50,6 +60,9 @@ CONDITIONS: dict[str, Callable[[_Pairs], np.ndarray]] = {
     "shared noise": lambda pairs: _noises(pairs).min(axis=0),
     "channel likeness": _channel_likeness,
     "novelty": lambda pairs: 10 * np.maximum(pairs.both("phones", NOVELTY).min(axis=0), 0),
+    "shared wording": _wording,
+    "unlike speech": lambda pairs: pairs.both("unfamiliar", 0).max(axis=0),
+    "unlike people": lambda pairs: pairs.both("unfamiliar", 1).min(axis=0),
     "the less clear side": lambda pairs: _doubts(pairs).max(axis=0),
     "the clearer side": lambda pairs: _doubts(pairs).min(axis=0),
 }

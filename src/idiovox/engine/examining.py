@@ -104,7 +104,10 @@ class Examination(Source):
                 "them back with {turns} and {speaker}. If you hear only one person, give {one-voice}.",
                 subject=recording,
             )
-        return replace(found, cautions=tuple(f"{recording.name}: {caution}" for caution in self.cautions))
+        cautions = self.cautions
+        if (repeated_s := self.speech.speech_s - found.speech_s) > 0:
+            cautions += (f"{repeated_s:.1f} s of its speech repeat earlier audio, and count once.",)
+        return replace(found, cautions=tuple(f"{recording.name}: {caution}" for caution in cautions))
 
 
 def examine(audio: RecordingLike, system: System, *, most_hz: float = RATE_HZ / 2) -> Examination:

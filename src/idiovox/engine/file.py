@@ -86,6 +86,11 @@ def _default() -> System:
     return system_from_bytes((resources.files("idiovox") / "data" / "default.idiovox").read_bytes(), DEFAULT)
 
 
+def is_system(path: Path) -> bool:
+    """Whether a path that could be a recording names a system."""
+    return path.suffix.lower() == ".idiovox" or OWN(path) if path.is_file() else str(path) == DEFAULT
+
+
 def chosen(system: SystemLike) -> SystemLike:
     """The system that was asked for, in the call or else by the environment; None if neither names one."""
     return system if system is not None else os.environ.get(VARIABLE) or None

@@ -1,8 +1,9 @@
 """What a likelihood ratio depends on: two Profiles and a System."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,10 @@ class Profile:
     """What is compared of one speaker's recordings. It depends on a system's networks, not on its population.
 
     Attributes:
+        speech_s: Without audio that repeats.
         clarity: How sure the labeller was; it falls with codecs, echo and unfamiliar speech.
+        triplets: Its wording, as runs of three phones.
+        outline: What kind of sound it is, for `familiarity` to judge.
         prints: One for each recording.
     """
 
@@ -35,6 +39,8 @@ class Profile:
     bandwidth_hz: float
     snr_db: float
     clarity: float
+    triplets: np.ndarray
+    outline: np.ndarray
     prints: tuple[AudioPrint, ...]
     cautions: tuple[str, ...] = ()
 
@@ -49,12 +55,14 @@ class Pairing:
 
     Attributes:
         models: Each cue's model of the population.
+        familiar: The speech that the system knows. Empty in a system of format 1.
         bounds: The lowest and highest log10 LR that the data supports.
         longest_s: Speech beyond this length adds no confidence, since none longer was seen.
         same_quantiles, different_quantiles: Bounded log10 LRs at evenly spaced ranks, for a Tippett plot.
     """
 
     models: dict[str, Model]
+    familiar: Model
     fusion: Fusion
     bounds: tuple[float, float]
     longest_s: float
@@ -75,7 +83,7 @@ class CueWorth:
 
 @dataclass(frozen=True, eq=False)
 class Provenance:
-    """Short hashes of the speakers' names and of the files that something was fitted on."""
+    """Short hashes of the files that something was fitted on, and of the public ids of the shipped speakers."""
 
     speakers: np.ndarray
     files: np.ndarray
@@ -102,6 +110,7 @@ class System:
         most_hz: Every recording is heard only up to here.
         cues: The cues that have weight, in the order of the fusions' weights.
         pairings: Those of ``wide``, ``mixed`` and ``narrow`` that the data covered.
+        norms: Percentiles of each phone's figures in the population. Empty in a system of format 1.
         trained_on: What the networks heard.
         fitted_on: What any part of the system, or of the one it was adapted from, was fitted on.
     """
@@ -115,6 +124,7 @@ class System:
     cues: tuple[str, ...]
     pairings: dict[str, Pairing]
     worth: tuple[CueWorth, ...]
+    norms: Model
     trained_on: Provenance
     fitted_on: Provenance
     file: SystemFile | None = field(default=None, init=False)  # a changed copy has none
@@ -135,6 +145,30 @@ class System:
     def name(self) -> str:
         """For results to say which system made them: its file's name and the start of its hash."""
         return f"{self.file.name if self.file else 'unsaved'} ({self.sha256[:12]})"
+
+    def to_dict(self) -> dict[str, Any]:
+        """What it is, and how it did on its calibration pairs."""
+        pairings = {
+            name: {
+                "bounds": list(own.bounds),
+                "conditions": list(own.fusion.conditions),
+                **asdict(own.performance),
+            }
+            for name, own in self.pairings.items()
+        }
+        return {
+            "system": self.name,
+            "system_sha256": self.sha256,
+            "format": self.file and self.file.version,
+            "format_1_sha256": self.file and self.file.reported_sha256,
+            "population": self.population,
+            "population_speakers": self.speakers[0],
+            "calibration_speakers": self.speakers[1],
+            "channels": list(self.channels),
+            "neural_sha256": self.neural_sha256,
+            "cues": [asdict(cue) for cue in self.worth],
+            "pairings": pairings,
+        }
 
     def __repr__(self) -> str:
         return f"System({self.population!r}, cues={self.cues})"

@@ -5,27 +5,34 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from idiovox.cues import CUES
-from idiovox.cues.base import pooled
+from idiovox.cues.base import Measurement, pooled
 from idiovox.cues.source import Source
-from idiovox.dsp.landmarks import landmarks
+from idiovox.dsp.landmarks import landmarks, repeated_frames
+from idiovox.engine.familiarity import outline
 from idiovox.engine.model import AudioPrint, Profile
 from idiovox.engine.refusals import LEAST_SPEECH_S, refusal
+from idiovox.engine.wording import pooled_triplets, triplets
 from idiovox.errors import UnusableSpeechError
 
 
 def profile_of(source: Source, cues: Iterable[str]) -> Profile:
-    """Without the search for other voices, which `Examination.profile` adds."""
+    """Without the search for other voices, which `Examination.profile` adds. Audio that repeats counts once."""
     speech = source.speech
     spectrogram = speech.sound.spectrogram
     if reason := refusal(speech):
         raise reason
+    marks = landmarks(spectrogram.mel, speech.spoken)
+    new = 1 - float(repeated_frames(marks, spectrogram.mel, speech.spoken)[speech.spoken].mean())
+    measured = {cue: CUES[cue].measure(source) for cue in dict.fromkeys([*cues, "ltas"])}
     return Profile(
-        {cue: CUES[cue].measure(source) for cue in dict.fromkeys([*cues, "ltas"])},
-        speech.speech_s,
+        {cue: Measurement(found.counts * new, found.values) for cue, found in measured.items()},
+        round(speech.speech_s * new, 2),
         spectrogram.bandwidth_hz or 0,
         speech.snr_db or 0,
         speech.labelling.clarity,
-        (AudioPrint(str(speech.sound.recording), landmarks(spectrogram.mel, speech.spoken)),),
+        triplets(speech),
+        outline(source),
+        (AudioPrint(str(speech.sound.recording), marks),),
     )
 
 
@@ -50,6 +57,8 @@ def pool(profiles: Sequence[Profile]) -> Profile:
         min(profile.bandwidth_hz for profile in profiles),
         float(np.average([profile.snr_db for profile in profiles], weights=amounts_s)),
         float(np.average([profile.clarity for profile in profiles], weights=amounts_s)),
+        pooled_triplets([profile.triplets for profile in profiles]),
+        np.average([profile.outline for profile in profiles], axis=0, weights=amounts_s),
         prints,
         tuple(caution for profile in profiles for caution in profile.cautions),
     )

@@ -53,6 +53,7 @@ class StoredPairing(_Stored):
     """``models`` holds 16-bit floats."""
 
     models: dict[str, dict[str, np.ndarray]]
+    familiar: dict[str, np.ndarray]
     fusion: StoredFusion
     bounds: tuple[float, float]
     longest_s: float
@@ -91,6 +92,7 @@ class StoredSystem(_Stored):
     cues: tuple[str, ...]
     pairings: dict[str, StoredPairing]
     worth: tuple[StoredWorth, ...]
+    norms: dict[str, np.ndarray]
     trained_on: StoredProvenance
     fitted_on: StoredProvenance
 

@@ -9,7 +9,9 @@ from idiovox.cues import CUES
 from idiovox.cues.base import PAIRINGS, Model, stacked
 from idiovox.cues.cosine import VOICE
 from idiovox.engine.conditions import conditions
+from idiovox.engine.familiarity import unfamiliarity
 from idiovox.engine.model import Pairing, Profile, System
+from idiovox.engine.wording import as_bits
 from idiovox.errors import InputError
 
 
@@ -18,20 +20,20 @@ class Lrs(NamedTuple):
     unbounded: np.ndarray
 
 
-def records(profiles: Sequence[Profile], models: Mapping[str, Model]) -> np.ndarray:
+def records(profiles: Sequence[Profile], models: Mapping[str, Model], familiar: Model) -> np.ndarray:
     """A structured array with all that is needed to score profiles of one band under one pairing's models."""
     columns = {
-        "narrow": np.array([profile.narrow for profile in profiles]),
-        "speech_s": np.array([profile.speech_s for profile in profiles]),
-        "clarity": np.array([profile.clarity for profile in profiles]),
-        "snr_db": np.array([profile.snr_db for profile in profiles]),
+        "wording": np.array([as_bits(profile.triplets) for profile in profiles]),
+        "narrow": np.array([profile.narrow for profile in profiles], np.float32),
+        "speech_s": np.array([profile.speech_s for profile in profiles], np.float32),
+        "clarity": np.array([profile.clarity for profile in profiles], np.float32),
+        "snr_db": np.array([profile.snr_db for profile in profiles], np.float32),
+        "unfamiliar": unfamiliarity(profiles, familiar).astype(np.float32),
     }
     for cue, model in models.items():
         measurements = stacked([profile.measurements[cue] for profile in profiles])
-        columns[cue] = CUES[cue].vectors(measurements, model, narrow=profiles[0].narrow)
-    table = np.empty(
-        len(profiles), [(name, np.float32, column.shape[1:]) for name, column in columns.items()]
-    )
+        columns[cue] = CUES[cue].vectors(measurements, model, narrow=profiles[0].narrow).astype(np.float32)
+    table = np.empty(len(profiles), [(name, x.dtype, x.shape[1:]) for name, x in columns.items()])
     for name, column in columns.items():
         table[name] = column
     return table
@@ -45,7 +47,7 @@ def prepare(profile: Profile, system: System) -> np.ndarray:
     pairings = [system.pairings.get(PAIRINGS[profile.narrow + other]) for other in (0, 1)]
     if not any(pairings):
         raise uncovered(system)
-    found = [pairing and records([profile], pairing.models) for pairing in pairings]
+    found = [pairing and records([profile], pairing.models, pairing.familiar) for pairing in pairings]
     blank = np.zeros_like(next(record for record in found if record is not None))
     blank["narrow"] = profile.narrow
     return np.concatenate([blank if record is None else record for record in found])
@@ -105,4 +107,4 @@ def voice_vector(profile: Profile, system: System) -> np.ndarray:
     """A vector of unit length whose cosines rank pairs as the system's main cue does, in any band."""
     cue = system.voice_cue
     pairing = system.pairings.get("mixed") or next(iter(system.pairings.values()))
-    return records([profile], {cue: pairing.models[cue]})[cue][0, VOICE]
+    return records([profile], {cue: pairing.models[cue]}, {})[cue][0, VOICE]

@@ -6,16 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from idiovox.cues.ltas import LtasCue
+from idiovox.engine.conditions import conditions
 from idiovox.engine.model import AudioPrint, Profile, System
-from idiovox.engine.scoring import by_pairing, log10_lrs, prepare, uncovered
+from idiovox.engine.scoring import Lrs, by_pairing, log10_lrs, prepare, uncovered
 from idiovox.engine.shared_audio import shared_between_sides
 from idiovox.errors import InputError
 
+_CHUNK = 50_000  # pairs
 _SHORT_S = 10
 _UNCLEAR = 0.55
+_UNFAMILIAR = 0.25  # of a silencing condition; the LR has then lost a fifth of its logarithm
 _PAIR_CAUTIONS = (
-    "Both sides are degraded or unlike the system's population. Calibrate on speech like the case's.",
+    "Both sides are degraded or unclear. Calibrate on speech like the case's.",
     "The LR is held at the limit of what the system's calibration data can support.",
+    "The LR is drawn toward 1, because the speech is unlike any that the system was validated on. Whisper, "
+    "altered or synthetic voices and a wrong sample rate do this.",
+    "The LR is drawn toward 1, because both voices are unlike the system's population, in which they would "
+    "seem rare and so alike. Calibrate on speakers like them.",
 )
 
 
@@ -63,6 +70,16 @@ class Scales:
         self._records[row], self._prints[row], self._usable[row] = side.records, side.prints, True
         self._cautions[row] = side.cautions, side.speech_s
 
+    def log10_lrs(self, first: np.ndarray, second: np.ndarray) -> Lrs:
+        """The LRs alone, NaN where there is none. Shared audio is not sought, so `weigh` what is reported."""
+        found, pairs = (
+            np.full((2, len(first)), np.nan),
+            np.flatnonzero(self._usable[first] & self._usable[second]),
+        )
+        for part in np.array_split(pairs, len(pairs) // _CHUNK + 1) if len(pairs) else ():
+            found[:, part] = log10_lrs(self._records, first[part], self._records, second[part], self._system)
+        return Lrs(*found)
+
     def weigh(self, first: np.ndarray, second: np.ndarray, *, thorough: bool = False) -> Weights:
         """Shared audio looks like one speaker, so unless ``thorough`` only such pairs are searched for it."""
         figures, flags = np.full((4, len(first)), np.nan), np.zeros(len(first), int)
@@ -74,7 +91,9 @@ class Scales:
             figures[:2, pairs] = lrs.bounded, lrs.unbounded
             for _, chosen, (a, rows_a, b, rows_b) in by_pairing(*sides, self._system):
                 figures[2:, pairs[chosen]] = LtasCue().indices(a["ltas"], rows_a, b["ltas"], rows_b)
-                flags[pairs[chosen]] = np.maximum(a["clarity"][rows_a], b["clarity"][rows_b]) < _UNCLEAR
+                unclear = np.maximum(a["clarity"][rows_a], b["clarity"][rows_b]) < _UNCLEAR
+                unlike = conditions(a, rows_a, b, rows_b, ("unlike speech", "unlike people"), 0) > _UNFAMILIAR
+                flags[pairs[chosen]] = unclear + 4 * unlike[:, 0] + 8 * (unlike[:, 1] > unlike[:, 0])
             flags[pairs] += 2 * (lrs.bounded != lrs.unbounded)
             refusals |= dict.fromkeys(pairs[np.isnan(lrs.bounded)].tolist(), uncovered(self._system))
             for pair in pairs[thorough | (lrs.bounded >= 0)].tolist():

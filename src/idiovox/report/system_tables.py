@@ -11,7 +11,14 @@ PAIRING_NAMES = {"wide": "both wideband", "mixed": "wideband and telephone", "na
 
 def system_heading(system: System) -> str:
     described, paired = system.speakers
+    file = system.file
+    earlier = (
+        f"Reports of format 1 gave its hash as {file.reported_sha256}\n"
+        if file and file.reported_sha256
+        else ""
+    )
     return (
+        f"SHA-256: {system.sha256}{f' (format {file.version})' if file else ''}\n{earlier}"
         f"Population: {system.population}\n"
         f"{described:,} speakers describe it, and pairs of {paired:,} calibrate the LR. "
         f"Simulated: {'; '.join(system.channels)}."

@@ -12,7 +12,7 @@ def validation_heading(validation: Validation) -> str:
     method = (
         "Speaker-disjoint cross-validation: each pair was scored by a system calibrated on other speakers."
         if validation.cross_validated
-        else f"A test of the system for {validation.system.population}."
+        else f"A test of the system {validation.system.name}, for {validation.system.population}."
     )
     overall = validation.overall
     return (

@@ -8,6 +8,7 @@ conditions can only pull an LR toward 1.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 
 import numpy as np
 
@@ -38,37 +39,57 @@ class Fusion:
 
 @dataclass(frozen=True, eq=False)
 class ScoredPairs:
-    """Trials of known truth. ``weights`` say how many independent trials each is worth."""
+    """Trials of known truth.
+
+    Attributes:
+        weights: How many independent trials each is worth.
+        shares: How much each counts in a fit, within its kind.
+        corpora: The number of each one's corpus.
+    """
 
     scores: np.ndarray
     conditions: np.ndarray
     same: np.ndarray
     weights: np.ndarray
+    shares: np.ndarray
+    corpora: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> "ScoredPairs":
+        return ScoredPairs(*(column[rows] for column in vars(self).values()))
 
     @property
     def balanced(self) -> np.ndarray:
-        """Weights that give each of the two kinds of trial half of the total."""
-        return self.weights / np.bincount(self.same, self.weights)[self.same.astype(int)] / 2
+        """Shares that give each of the two kinds of trial half of the total."""
+        return self.shares / np.bincount(self.same, self.shares)[self.same.astype(int)] / 2
+
+
+class Effect(Enum):
+    """What a condition may do to an LR: the limits of its shift, and of its shrinkage."""
+
+    SHIFTS = (None, None), (None, 0)
+    LOWERS = (None, 0), (None, 0)
+    SHRINKS = (0, 0), (None, 0)
+    SILENCES = (0, 0), (-1, -1)
 
 
 def fit_fusions(
     groups: Sequence[ScoredPairs],
     *,
-    only_lower: Mapping[str, bool],
+    effects: Mapping[str, Effect],
     priors: Sequence[Fusion] | None,
     pull: float,
 ) -> list[Fusion]:
     """A fusion for each group of trials, such as each pairing of bandwidths, with the lowest Cllr.
 
     Args:
-        only_lower: The conditions whose shift may not raise an LR.
-        priors: Fusions to stay near, for each group; cues past their last start from no weight. Without
-            them, the groups stay near each other.
+        effects: The conditions, in the order of the trials' columns.
+        priors: Fusions to stay near, for each group; cues past their last, and conditions that they lack,
+            start from nothing. Without them, the groups stay near each other.
         pull: How strongly, in bits for a squared unit of log10 LR.
     """
     from scipy.optimize import minimize
 
-    cues, conditions = groups[0].scores.shape[1], len(only_lower)
+    cues, conditions = groups[0].scores.shape[1], len(effects)
     cuts = np.cumsum([cues, 1, conditions])
     scales, start = [], np.zeros((len(groups), cuts[-1] + conditions))
     for index, group in enumerate(groups):
@@ -80,7 +101,10 @@ def fit_fusions(
             prior, known = priors[index], len(priors[index].weights)
             centres[:known], gaps[:known] = prior.centres, prior.gaps
             start[index, :known] = prior.weights * prior.gaps
-            start[index, cues:] = [prior.bias, *prior.shifts, *prior.shrinkage]
+            earlier = dict(
+                zip(prior.conditions, zip(prior.shifts, prior.shrinkage, strict=True), strict=True)
+            )
+            start[index, cues:] = [prior.bias, *np.transpose([earlier.get(c, (0, 0)) for c in effects]).flat]
         scales.append((centres, gaps))
     # A weight is in log10 LR for a whole gap, so it is several times the size of the other terms.
     stiffness = pull * np.where(np.arange(start.shape[1]) < cues, 0.1, 1)
@@ -111,16 +135,13 @@ def fit_fusions(
     limits = [
         *[(0, None)] * cues,
         (None, None),
-        *((None, 0 if low else None) for low in only_lower.values()),
-        *[(None, 0)] * conditions,
+        *(effect.value[part] for part in (0, 1) for effect in effects.values()),
     ]
-    best = minimize(
-        cost, start.ravel(), jac=True, method="L-BFGS-B", bounds=limits * len(groups), tol=1e-10
-    ).x
+    best = minimize(cost, start.ravel(), jac=True, method="L-BFGS-B", bounds=limits * len(groups), tol=1e-8).x
     fusions = []
     for (centres, gaps), row in zip(scales, best.reshape(start.shape), strict=True):
         weights, bias, shifts, shrinkage = np.split(row, cuts)
         fusions.append(
-            Fusion(centres, gaps, weights / gaps, float(bias[0]), tuple(only_lower), shifts, shrinkage)
+            Fusion(centres, gaps, weights / gaps, float(bias[0]), tuple(effects), shifts, shrinkage)
         )
     return fusions
