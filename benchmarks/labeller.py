@@ -1,10 +1,14 @@
-"""The labeller and the aligner against TIMIT's labels: python -m benchmarks.labeller"""
+"""The labeller and the aligner against TIMIT's labels: python -m benchmarks.labeller
+
+German and French have no human labels here, so there the phones are held against the text's pronunciation.
+"""
 
 import difflib
 import time
 
 import numpy as np
 import pocketsphinx
+from rapidfuzz.distance import Levenshtein
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import SPEECH, Row, print_rows
@@ -15,9 +19,15 @@ from idiovox.io.tables.corpus import read_corpus
 from idiovox.phones.alphabets import to_ipa
 from idiovox.phones.inventory import nearest_unit, phone_class
 from idiovox.phones.labelled import read_phones
+from idiovox.phones.pronunciation import units_of
+from idiovox.phones.transcript import pronounce
 from idiovox.verbs.aligning import align
 
 TIMIT = SPEECH / "timit-sample" / "manifest.csv"
+SPOKEN = {
+    "German training sentences": (SPEECH / "train" / "manifest.csv", "de"),
+    "French commands": (SPEECH / "french-commands" / "manifest.csv", "fr"),
+}
 TOLERANCE_S = 0.025
 # Lee and Hon's folding to 39 phones, and the English phone nearest to each unit that English lacks
 FOLDED = {"ɔ": "ɑ", "ə": "ʌ", "ɨ": "ɪ", "ʒ": "ʃ"} | {
@@ -27,8 +37,8 @@ FOLDED = {"ɔ": "ɑ", "ə": "ʌ", "ɨ": "ɪ", "ʒ": "ʃ"} | {
 UNSCORED = ("ʔ", "ɾ")  # PocketSphinx has no symbol for them
 
 
-def folded(phone: Phone) -> str:
-    unit = nearest_unit(phone.ipa) or phone.ipa
+def folded(ipa: str) -> str:
+    unit = nearest_unit(ipa) or ipa
     return FOLDED.get(unit, unit)
 
 
@@ -37,7 +47,7 @@ def frames(phones, count: int) -> np.ndarray:
     rows = np.full((count, 3), "", object)
     for phone in phones:
         rows[round(phone.start / FRAME_S) : round(phone.end / FRAME_S)] = (
-            folded(phone),
+            folded(phone.ipa),
             phone.phone_class,
             phone.ipa,
         )
@@ -79,7 +89,9 @@ def paired_errors_s(truth, found) -> list[float]:
 
     A phone that stands in the place of another, one for one, counts as that phone.
     """
-    matcher = difflib.SequenceMatcher(None, [*map(folded, truth)], [*map(folded, found)], autojunk=False)
+    matcher = difflib.SequenceMatcher(
+        None, *([folded(p.ipa) for p in own] for own in (truth, found)), autojunk=False
+    )
     errors = []
     for _, low, high, first, last in matcher.get_opcodes():
         for row, phone in zip(range(low, high), found[first:last], strict=False):
@@ -90,8 +102,26 @@ def paired_errors_s(truth, found) -> list[float]:
     return errors
 
 
-@threadpool_limits.wrap(1)
-def run() -> list[Row]:
+def against_text(name: str) -> list[Row]:
+    """Substitutions, deletions and insertions for each 100 phones of the text."""
+    (manifest, language), decoder, edits, total = SPOKEN[name], phone_loop(), np.zeros((2, 2)), 0
+    entries = [entry for entry in read_corpus(manifest) if entry.language == language]
+    for entry in entries:
+        samples = read_samples(entry.recording, RATE_HZ)
+        said = [
+            unit for word in pronounce(entry.text, language) for x in word.phonemes for unit in units_of(x)
+        ]
+        total += len(said)
+        for side, found in enumerate((align((samples, RATE_HZ)).phones, sphinx_phones(decoder, samples))):
+            for row, kind in enumerate((folded, phone_class)):
+                edits[row, side] += Levenshtein.distance([*map(kind, said)], [kind(p.ipa) for p in found])
+    return [
+        Row(f"{len(entries)} {name}: {kind} errors, beside PocketSphinx", *(100 * own / total), "%")
+        for kind, own in zip(("phone", "class"), edits, strict=True)
+    ]
+
+
+def against_timit() -> list[Row]:
     entries, decoder = read_corpus(TIMIT), phone_loop()
     align(entries[0].recording)  # loads the network, as the peer's models are loaded
     wrong, spent_s, total_s, paired, nearest = ([], [], []), np.zeros(2), 0.0, [], []
@@ -122,6 +152,11 @@ def run() -> list[Row]:
         share = 100 * np.mean(np.array(errors_s) <= TOLERANCE_S)
         rows.append(Row(f"Of {len(errors_s):,} boundaries, within 25 ms of {name}", share, None, "%"))
     return rows
+
+
+@threadpool_limits.wrap(1)
+def run() -> list[Row]:
+    return [*against_timit(), *(row for name in SPOKEN for row in against_text(name))]
 
 
 if __name__ == "__main__":
