@@ -55,7 +55,7 @@ def test_every_cue_is_a_symmetric_sum_of_its_parts_and_favours_one_speaker(name,
 
 
 class SmallCue(PooledCue):
-    name, parts, measure = "small", ("all",), None
+    name, parts, measure, explain = "small", ("all",), None, None
     damped, cohort_rank, total_share = 2, 12, 0.0
 
 

@@ -143,6 +143,18 @@ def test_an_interval_is_the_percentile_bootstrap_of_both_sides():
     assert [(term.low, term.named) for term in phones if term.part == "ɪ"] == [(0, False)]
 
 
+def test_a_phone_s_figures_are_placed_in_the_system_s_population(same):
+    """In this population, every figure of the known side is the 25th percentile."""
+    table = same.known.segments.values + np.linspace(-24, 74, 50) / 1000
+    placed = compare_sides(same.known, same.questioned, replace(same.system, norms={"wide": table}))
+    assert {found.known_percentile for found in placed.phone_figures} == {25}
+    for found in placed.phone_figures:
+        expected = np.clip(25 + 1000 * np.log(found.questioned / found.known), 1, 99)
+        assert found.questioned_percentile == pytest.approx(expected, abs=0.6)
+    bare = compare_sides(same.known, same.questioned, replace(same.system, norms={}))
+    assert {found.known_percentile for found in bare.phone_figures} == {None}
+
+
 def test_the_json_has_the_classes_and_the_phones(cli, examples):
     _, out, _ = cli("compare", examples / "allison-en-1.flac", examples / "allison-en-2.flac", "--json")
     found = json.loads(out)

@@ -22,7 +22,9 @@ More = Annotated[
 ]
 Channel = Annotated[list[str] | None, _per_recording("N", "The channel, from 1.")]
 Spans = Annotated[list[str] | None, _per_recording("START-END", "A stretch, as in 1:05-2:30. Repeatable.")]
-Turns = Annotated[list[str] | None, _per_recording("FILE", "Turns: TextGrid, ELAN, Audacity or RTTM.")]
+Turns = Annotated[
+    list[str] | None, _per_recording("FILE", "Turns: TextGrid, ELAN, Audacity, RTTM, SRT, VTT, Whisper.")
+]
 Speaker = Annotated[list[str] | None, _per_recording("NAME", "Whose turns to use.")]
 Labels = Annotated[list[str] | None, _per_recording("FILE", "Phone labels, in place of the labeller's.")]
 TierName = Annotated[list[str] | None, _per_recording("NAME", "The labels' phone tier.")]

@@ -47,12 +47,6 @@ class CosineCue(Cue):
     def joined(self, centred: Measurement, model: Model) -> tuple[np.ndarray, np.ndarray]:
         """(n, width) vectors of stacked measurements, and (n,) how much speech each one's length rests on."""
 
-    @abstractmethod
-    def split(
-        self, centred: tuple[Measurement, ...], vectors: np.ndarray, model: Model
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each part's term of the cosine of two vectors of unit length, and its share of the evidence."""
-
     def fit(self, population: Population, pairing: str, base: Model | None) -> Model:
         narrow, speakers, measured = population.narrow, population.speakers, population.measured
         bands = [band for band in (False, True) if PAIRINGS.index(pairing) - band in (0, 1)]
@@ -124,16 +118,6 @@ class CosineCue(Cue):
         scale, shift = normalisation(a[rows_a, _CENTRE:], b[rows_b, _CENTRE:])
         return scale * row_dots(a[:, VOICE], rows_a, b[:, VOICE], rows_b) - shift
 
-    def explain(
-        self, sides: tuple[Measurement, Measurement], model: Model, narrow: tuple[bool, bool]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        views = list(zip(sides, narrow, strict=True))
-        vectors = np.vstack([self.vectors(side[None], model, narrow=own) for side, own in views])
-        centred = tuple(self.centred(side, model, own) for side, own in views)
-        terms, shares = self.split(centred, vectors[:, VOICE].astype(float), model)
-        scale, shift = normalisation(*vectors)
-        return scale * terms - shares * shift, shares
-
 
 def damp(vectors: np.ndarray, model: Model) -> np.ndarray:
     return vectors - vectors @ model["damping"].T @ model["damping"]
@@ -161,14 +145,3 @@ class PooledCue(CosineCue):
     def joined(self, centred: Measurement, model: Model) -> tuple[np.ndarray, np.ndarray]:
         shares = centred.counts / centred.counts.sum(axis=-1, keepdims=True)
         return (shares[:, None] @ centred.values)[:, 0], np.ones(len(shares))
-
-    def split(
-        self, centred: tuple[Measurement, ...], vectors: np.ndarray, model: Model
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Half of each side's part of its own vector, against the whole of the other side's."""
-        terms, shares = np.zeros((2, len(self.parts)))
-        for side, other in zip(centred, vectors[::-1], strict=True):
-            cells = damp(side.counts[:, None] * side.values.astype(float), model)
-            terms += cells @ other / np.linalg.norm(cells.sum(axis=0)) / 2
-            shares += side.counts / side.counts.sum() / 2
-        return terms, shares

@@ -94,7 +94,7 @@ def compare_sides(known: Side, questioned: Side, system: System) -> Comparison:
         weight.unbounded_log10_lr - sum(term.log10_lr for term in contributions),
         contributions,
         *sound_terms(by_pieces, (known.token_counts, questioned.token_counts)),
-        phone_figures((known.segments, questioned.segments), {}, (a.bandwidth_hz, b.bandwidth_hz)),
+        phone_figures((known.segments, questioned.segments), system.norms, (a.bandwidth_hz, b.bandwidth_hz)),
         LtasCue().compared(both["ltas"], pairing.models["ltas"]),
         weight.cautions,
         tuple(figure for cue, measurements in both.items() for figure in CUES[cue].describe(measurements)),
