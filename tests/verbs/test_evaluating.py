@@ -125,6 +125,8 @@ def test_speakers_are_found_from_the_same_speaker_trials(tmp_path):
     found = idiovox.evaluate(write(tmp_path / "scores", "{a} {b} {s} {word}"))
     told = idiovox.evaluate(SCORES, SAME, scale="ln", speakers=[(a[:3], b[:3]) for a, b, *_ in ROWS])
     assert found.to_dict()["intervals"] == told.to_dict()["intervals"]
+    blank = write(tmp_path / "blank.csv", "{a},,{s},{n}", header="known,questioned,score,target")
+    assert idiovox.evaluate(blank).systems[0].drawn == "trials"
 
 
 def test_scores_that_are_no_lrs_get_no_cllr():

@@ -92,8 +92,8 @@ class TrialTable:
         return np.array([_numbers(side.cells, numbers)[side.places] for side in named])
 
     def recordings(self) -> np.ndarray | None:
-        """(2, rows) a number for each recording, in order of appearance, if the table names them."""
-        if not len(self.pairs):
+        """(2, rows) a number for each recording, in order of appearance, if every row names both."""
+        if not len(self.pairs) or (self.pairs == hash("")).any():
             return None
         distinct, places = np.unique(self.pairs.ravel(), return_inverse=True)
         firsts = np.full(len(distinct), len(places))
