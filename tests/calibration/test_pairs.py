@@ -1,3 +1,5 @@
+from dataclasses import replace
+from itertools import compress
 from types import SimpleNamespace
 
 import numpy as np
@@ -77,3 +79,15 @@ def test_each_pair_is_scored_once_by_models_that_met_neither_its_speakers_nor_it
     monkeypatch.setattr(population, "_scored", scored)
     found = population.cross_scored(passages, pairs, "wide", "xy", None, names=[], longest_s=20)
     assert found.scores.T.tolist() == [pairs.first.tolist(), pairs.second.tolist()]
+
+
+def test_a_pair_as_recorded_counts_for_three_simulated_ones():
+    passages = [passage("a", "1"), passage("a", "2"), replace(passage("a", "2"), simulated=True)]
+    assert worth(passages, all_pairs(passages))[0] == pytest.approx([0.75, 0.25])
+
+
+def test_every_fold_has_speakers_of_every_kind():
+    passages = [passage(f"s{n}", day, corpus="ab"[n % 2]) for n in range(8) for day in "12"]
+    pairs = all_pairs(passages)
+    for out, _ in population.speakers_left_out(passages, pairs):
+        assert sorted(one.columns["corpus"] for one in compress(passages, out)) == [*"aaaabbbb"]

@@ -27,6 +27,7 @@ def test_a_gallery_and_a_system_give_what_they_gave(stored, rebuilt, monkeypatch
     expected = json.loads((stored / "expected.json").read_text(encoding="utf-8"))
     listed = [speaker.to_dict() for speaker in list_speakers(stored / "gallery.db")]
     assert json.loads(json.dumps(listed)) == expected["speakers"]
+    monkeypatch.setattr(file, "_default", None)  # so that a new default system can change nothing
     if rebuilt:
         monkeypatch.setattr(rebuilding, "version", lambda name: "later")
     system = load_system(stored / "voices.idiovox")

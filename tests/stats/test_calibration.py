@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -131,3 +133,14 @@ def test_main_directions_agree_with_a_full_decomposition():
     _, exact_sizes, exact = np.linalg.svd(rows, full_matrices=False)
     assert sizes == pytest.approx(exact_sizes[:5], rel=1e-3)
     assert np.abs(np.vecdot(directions, exact[:5])) == pytest.approx(1, abs=1e-3)
+
+
+@given(lrs, lrs, st.integers(2, 4))
+def test_every_figure_of_performance_counts_a_weight_as_repeats(same, different, times):
+    values, kinds = np.r_[same, different], np.arange(len(same) + len(different)) < len(same)
+    counts = np.arange(len(values)) % times + 1
+    weighted, repeated = (
+        performance(values, kinds, counts),
+        performance(values.repeat(counts), kinds.repeat(counts)),
+    )
+    assert astuple(weighted)[2:] == pytest.approx(astuple(repeated)[2:])

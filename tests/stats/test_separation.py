@@ -117,3 +117,16 @@ def test_the_pruned_search_finds_the_true_minimum_whatever_the_gain(first, secon
     ]
     tokens = SpectrumSet(spectra + rng.normal(size=(50, 1)) * 20, MEL_HZ, [first, second], kinds)
     assert np.allclose(tokens.nearest(np.arange(20), np.arange(20, 50)), np.min(every, axis=0), atol=1e-3)
+
+
+def test_a_reference_without_a_peak_counts_in_the_whole_region():
+    found = spectral_distance(np.resize([3.0, -3], 24), np.zeros(24), MEL_HZ, RECIPES["peaks"])
+    assert found == pytest.approx(3)
+
+
+def test_the_search_is_exact_in_blocks_and_for_distances_under_1(monkeypatch):
+    monkeypatch.setattr("idiovox.stats.distances._BLOCK_PAIRS", 100)
+    spectra = np.random.default_rng(0).normal(size=(50, 24)) / 20
+    tokens, tests = SpectrumSet(spectra, MEL_HZ, [RECIPES["worst"]], np.zeros(50, int)), np.arange(20)
+    every = [tokens.between(tests, np.full(20, reference)) for reference in range(20, 50)]
+    assert np.allclose(tokens.nearest(tests, np.arange(20, 50)), np.min(every, axis=0))

@@ -1,0 +1,69 @@
+"""Stored systems name the conditions, so each keeps the formula that is worked by hand here."""
+
+import numpy as np
+import pytest
+
+from idiovox.cues.cosine import CHANNEL, NOVELTY
+from idiovox.engine.conditions import conditions
+from idiovox.engine.scoring import prepare
+from idiovox.engine.wording import as_bits
+
+
+@pytest.fixture
+def sides(profile, system):
+    """Two records to change."""
+    return np.repeat(prepare(profile("june-fr-1"), system)[:1], 2)
+
+
+def condition(name, sides, longest_s=20):
+    one_way, other_way = conditions(sides, np.array([0, 1]), sides, np.array([1, 0]), [name], longest_s)[:, 0]
+    assert one_way == other_way
+    return pytest.approx(one_way, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "values", "expected"),
+    [
+        ("shortness", "speech_s", (20, 300), 0),
+        ("shortness", "speech_s", (2.5, 2.5), 2 - 0.5**0.5),
+        ("shortness", "speech_s", (2.5, 300), 1.5 - 0.5**0.5),
+        ("unequal noise", "snr_db", (35, 60), 0),
+        ("unequal noise", "snr_db", (10, 30), 2),
+        ("shared noise", "snr_db", (10, 60), 0),
+        ("shared noise", "snr_db", (10, 30), 0.5),
+        ("the less clear side", "clarity", (0.75, 0.9), 0),
+        ("the less clear side", "clarity", (0.35, 0.65), 2),
+        ("the clearer side", "clarity", (0.35, 0.9), 0),
+        ("the clearer side", "clarity", (0.35, 0.65), 0.5),
+    ],
+)
+def test_a_condition_of_the_recordings(name, field, values, expected, sides):
+    sides[field] = values
+    assert expected == condition(name, sides)
+
+
+def test_channels_are_alike_if_both_cues_lie_the_same_way(sides):
+    for cue, places in (("phones", (0.5, 0.4)), ("traits", (0.2, 0.5))):
+        sides[cue][:, CHANNEL] = 0
+        sides[cue][:, CHANNEL.start] = places
+    assert condition("channel likeness", sides) == 5 * (0.2 + 0.1)
+    sides["phones"][0] *= -1
+    assert condition("channel likeness", sides) == 0
+
+
+@pytest.mark.parametrize(("distances", "expected"), [((0.3, 0.2), 2), ((0.3, -0.1), 0)])
+def test_novelty_is_what_both_sides_have(distances, expected, sides):
+    sides["phones"][:, NOVELTY] = distances
+    assert expected == condition("novelty", sides)
+
+
+def test_one_side_makes_the_speech_unlike_but_it_takes_both_to_be_unlike_people(sides):
+    sides["unfamiliar"] = [(1, 4), (2, 3)]
+    assert (condition("unlike speech", sides), condition("unlike people", sides)) == (2, 3)
+
+
+def test_wording_is_shared_beyond_what_chance_gives(sides):
+    sides["wording"] = [as_bits(np.arange(100)), as_bits(np.arange(100, 200))]
+    assert condition("shared wording", sides) == 0
+    sides["wording"][1] = sides["wording"][0]
+    assert condition("shared wording", sides) == 5 * (1 - 100 / 4096 - 0.05)
