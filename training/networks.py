@@ -1,5 +1,6 @@
 """Trains both networks side by side, each on one core."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import loky
@@ -12,7 +13,7 @@ from idiovox.dsp.quality import NARROW_TOP_HZ
 from idiovox.names import numbered
 from idiovox.recording import Entry, by_speaker
 
-from . import labeller, traits
+from . import labeller, outliner, traits
 from .channels import Channels
 from .export import exported
 
@@ -58,8 +59,9 @@ def trained_networks(
         voices, phones = (job.result() for job in jobs)
     examples = _typical_inputs(clips, channels)
     projection = voices.projection.weight / (voices.pooled_norm.running_var + voices.pooled_norm.eps).sqrt()
-    return Networks(
+    networks = Networks(
         exported(torch.nn.Sequential(phones, torch.nn.Softmax(2)), examples),
         exported(voices, examples),
         projection.detach().numpy(),
     )
+    return replace(networks, outliner=outliner.train(entries, clips, channels, networks, work))

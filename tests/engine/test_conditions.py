@@ -57,9 +57,15 @@ def test_novelty_is_what_both_sides_have(distances, expected, sides):
     assert expected == condition("novelty", sides)
 
 
-def test_one_side_makes_the_speech_unlike_but_it_takes_both_to_be_unlike_people(sides):
-    sides["unfamiliar"] = [(1, 4), (2, 3)]
-    assert (condition("unlike speech", sides), condition("unlike people", sides)) == (2, 3)
+@pytest.mark.parametrize(
+    ("unfamiliar", "speech", "people"),
+    [([(3, 6), (-5, 2)], 0, 0), ([(3, 6), (2, 4.5)], 2, 4), ([(7, 0), (-9, 0)], 3, 0)],
+)
+def test_two_sides_bear_each_other_out_and_it_takes_both_to_be_unlike_people(
+    unfamiliar, speech, people, sides
+):
+    sides["unfamiliar"] = unfamiliar
+    assert (condition("unlike speech", sides), condition("unlike people", sides)) == (speech, people)
 
 
 def test_wording_is_shared_beyond_what_chance_gives(sides):

@@ -6,21 +6,13 @@ import pytest
 from idiovox.engine.familiarity import fit_familiar, unfamiliarity
 
 
-def test_only_speech_outside_the_population_s_variation_is_unlike(profile):
-    rng, real = np.random.default_rng(0), profile("june-fr-1")
-    axes = np.linalg.qr(rng.normal(size=(len(real.outline), 11)))[0].T
+def test_a_voice_is_as_far_from_the_population_as_its_farther_figure(profile):
+    def outlined(*rows):
+        return [replace(profile("june-fr-1"), outline=np.array(row)) for row in rows]
 
-    def drawn(count, along=1, across=0):
-        noise = 0.01 * rng.normal(size=(count, len(real.outline)))
-        outlines = real.outline + along * rng.normal(size=(count, 10)) @ axes[:10] + across * axes[10] + noise
-        return [replace(real, outline=outline) for outline in outlines]
-
-    people, speakers = drawn(700), np.arange(700) // 2
-    familiar = fit_familiar(people, speakers, {})
-    assert np.mean(unfamiliarity(people, familiar)[:, 0] > 0) == pytest.approx(0.01, abs=0.005)
-    usual, odd, strange = (
-        np.median(unfamiliarity(drawn(9, *how), familiar)[:, 0]) for how in ((2, 0), (1, 0.3), (1, 3))
-    )
-    assert usual < odd < strange and strange > 3
-    assert fit_familiar(people[:20], speakers[:20], {}) == {}
-    assert not unfamiliarity(drawn(1, 1, 3), {}).any()
+    familiar = fit_familiar(outlined((-9, 5.0, -1), (-9, 5.4, -1)))
+    others = outlined((-3, 5.2, -1), (2, 4.6, -0.75), (0, 5.4, 1))
+    assert unfamiliarity(others, familiar) == pytest.approx(np.array([(-3, 0), (2, 3), (0, 8)]))
+    assert not unfamiliarity(others, {})[:, 1].any()
+    whisperers = fit_familiar(outlined((8, 5, 0), (9, 5, 0), (12, 5, 0)))
+    assert unfamiliarity(outlined((9, 5, 0)), whisperers)[0, 0] == -2

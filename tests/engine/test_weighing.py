@@ -62,10 +62,10 @@ def test_an_lr_past_a_bound_is_held_there_with_a_caution(low, high, held, good, 
 @pytest.mark.parametrize(
     ("unlike", "words"),
     [
-        ((0.25, 0.25), []),
-        ((0.3, 0), ["the speech is"]),
-        ((0, 0.3), ["both voices"]),
-        ((1, 1), ["the speech is"]),
+        ((0.7, 2.9), []),
+        ((0.8, 0), ["the speech is"]),
+        ((0, 3.1), ["both voices"]),
+        ((2, 3.5), ["the speech is"]),
     ],
 )
 def test_an_lr_that_is_drawn_toward_1_says_why(unlike, words, good, unbounded, monkeypatch):

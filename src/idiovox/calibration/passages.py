@@ -69,7 +69,7 @@ def _opening(entry: Entry, seconds: float) -> np.ndarray:
     return np.concatenate(blocks)[: round(seconds * RATE_HZ)]
 
 
-def _usual_channels(rng: np.random.Generator) -> tuple[Channel, Channel]:
+def usual_channels(rng: np.random.Generator) -> tuple[Channel, Channel]:
     """Wide ranges: whatever the population has never met would make two recordings look alike."""
 
     def sometimes(chance: float, value: T) -> T | None:
@@ -123,7 +123,7 @@ def versions(
     heard = [(passage.samples, 0)]
     for line in (0, shared) if paired else (0,):
         draws = np.random.default_rng([line, group] if line else rng.integers(1 << 30))
-        for place, channel in enumerate(channels or _usual_channels(draws)):
+        for place, channel in enumerate(channels or usual_channels(draws)):
             samples = simulate(passage.samples, RATE_HZ, channel, draws.spawn(1)[0])
             heard.append((samples, line and line + place * _SHARED_LINES))
     for place, (samples, line) in enumerate(heard):

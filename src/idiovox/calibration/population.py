@@ -44,7 +44,7 @@ def fit_models(
         population = Population(stacked([p.profile.measurements[cue] for p in used]), speakers, narrow)
         model = CUES[cue].fit(population, pairing, base.models.get(cue) if base else None)
         models[cue] = {key: x.astype(np.float16).astype(np.float32) for key, x in model.items()}
-    return Models(models, fit_familiar([p.profile for p in used], speakers, base.familiar if base else {}))
+    return Models(models, fit_familiar([p.profile for p in used]))
 
 
 def norms_of(passages: Sequence[ProfiledPassage]) -> Model:

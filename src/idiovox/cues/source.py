@@ -24,6 +24,7 @@ class Networks:
         projection: Maps the means and standard deviations of the trait network's outputs to an embedding.
         neural: The user's speaker model for the `neural` cue.
         warps: The trait network hears the speech once for each, with its frequencies moved by that factor.
+        outliner: The layers that tell what kind of speech it is.
     """
 
     labeller: bytes
@@ -31,6 +32,7 @@ class Networks:
     projection: np.ndarray
     neural: bytes | None = None
     warps: tuple[float, ...] = (1.0,)
+    outliner: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,8 @@ _CHANNEL_CUES = ("phones", "traits")
 _CLEAN_DB = 35
 _CLEAR = 0.75
 _CHANCE_OVERLAP = 0.05
+_BOTH_ALTERED, _ONE_ALTERED = 0.5, 4.0  # log odds
+_USUAL_SPREADS = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,16 @@ def _wording(pairs: _Pairs) -> np.ndarray:
     return 5 * np.maximum(overlap(*pairs.both("wording")) - _CHANCE_OVERLAP, 0)
 
 
+def _unlike_speech(pairs: _Pairs) -> np.ndarray:
+    """Two sides that both seem altered bear each other out; one alone must be plainer."""
+    log_odds = pairs.both("unfamiliar", 0)
+    return np.maximum(log_odds.mean(axis=0) - _BOTH_ALTERED, log_odds.max(axis=0) - _ONE_ALTERED).clip(min=0)
+
+
+def _unlike_people(pairs: _Pairs) -> np.ndarray:
+    return np.square(np.maximum(pairs.both("unfamiliar", 1).min(axis=0) - _USUAL_SPREADS, 0))
+
+
 CONDITIONS: dict[str, Callable[[_Pairs], np.ndarray]] = {
     "shortness": _shortness,
     "unequal noise": lambda pairs: np.ptp(_noises(pairs), axis=0),
@@ -61,8 +73,8 @@ CONDITIONS: dict[str, Callable[[_Pairs], np.ndarray]] = {
     "channel likeness": _channel_likeness,
     "novelty": lambda pairs: 10 * np.maximum(pairs.both("phones", NOVELTY).min(axis=0), 0),
     "shared wording": _wording,
-    "unlike speech": lambda pairs: pairs.both("unfamiliar", 0).max(axis=0),
-    "unlike people": lambda pairs: pairs.both("unfamiliar", 1).min(axis=0),
+    "unlike speech": _unlike_speech,
+    "unlike people": _unlike_people,
     "the less clear side": lambda pairs: _doubts(pairs).max(axis=0),
     "the clearer side": lambda pairs: _doubts(pairs).min(axis=0),
 }

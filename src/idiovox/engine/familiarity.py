@@ -1,4 +1,8 @@
-"""How unlike a side is to the speech, and to the people, that a system was calibrated on."""
+"""How unlike a side is to ordinary speech, and to the people that a system was calibrated on.
+
+A small network outlines a recording from the trait network's outputs, in three figures: the log odds that it is
+not ordinary speech, its log F0, and its type of voice, from -1 as most women's to 1 as most men's.
+"""
 
 from collections.abc import Sequence
 
@@ -7,35 +11,36 @@ import numpy as np
 from idiovox.cues.base import Model
 from idiovox.cues.source import Source
 from idiovox.engine.model import Profile
-from idiovox.stats.subspaces import main_directions
 
-_DIRECTIONS = 64
+_UNJUDGED = (-20.0, 0.0, 0.0)
+_ORDINARY = -2.0  # log odds
+_LEAST_SPREADS = (0.12, 0.25)  # however alike a corpus's people are
 
 
-def outline(source: Source) -> np.ndarray:
+def activity(source: Source) -> np.ndarray:
     """How active each of the trait network's outputs is. The root evens out their spreads."""
     return np.sqrt(np.maximum(source.traits.means, 0))
 
 
-def _distances(profiles: Sequence[Profile], familiar: Model) -> np.ndarray:
-    away = np.array([profile.outline for profile in profiles]) - familiar["mean"]
-    rest = np.square(away).sum(axis=1) - np.square(away @ familiar["directions"].T).sum(axis=1)
-    return np.log(rest / (1 + 20 / np.array([profile.speech_s for profile in profiles]))) / 2
+def outline(source: Source) -> np.ndarray:
+    """The three figures. A system of format 1 has no such network, and takes all speech for ordinary."""
+    if not (layers := source.networks.outliner):
+        return np.array(_UNJUDGED)
+    hidden = np.maximum(layers["hidden"] @ np.append(activity(source), 1), 0)
+    return layers["output"] @ np.append(hidden, 1)
 
 
-def fit_familiar(profiles: Sequence[Profile], speakers: np.ndarray, base: Model) -> Model:
-    if base or len(profiles) < 10 * _DIRECTIONS:
-        return base
-    outlines = np.array([profile.outline for profile in profiles], np.float32)
-    familiar = {"mean": outlines.mean(axis=0)}
-    familiar["directions"] = main_directions(outlines - familiar["mean"], _DIRECTIONS)[1]
-    return familiar | {"usual": np.quantile(_distances(profiles, familiar), [0.5, 0.99])}
+def fit_familiar(profiles: Sequence[Profile]) -> Model:
+    """Speech that a system is calibrated on, such as a corpus of whisper, is ordinary to it."""
+    outlines = np.array([profile.outline for profile in profiles])
+    excused = max(np.median(outlines[:, 0]) - _ORDINARY, 0)
+    return {
+        "centre": np.array([excused, *outlines[:, 1:].mean(axis=0)]),
+        "spread": np.maximum(outlines[:, 1:].std(axis=0), _LEAST_SPREADS),
+    }
 
 
 def unfamiliarity(profiles: Sequence[Profile], familiar: Model) -> np.ndarray:
-    """(profiles, 2) of the speech and of the person; 0 for what the system knows."""
-    found = np.zeros((len(profiles), 2))
-    if familiar:
-        middle, edge = familiar["usual"]
-        found[:, 0] = np.square(np.maximum(_distances(profiles, familiar) - edge, 0) / (edge - middle) * 2)
-    return found
+    """(profiles, 2) the log odds against ordinary speech, and how many spreads the voice is from the population."""
+    away = np.array([profile.outline for profile in profiles]) - familiar.get("centre", 0)
+    return np.column_stack([away[:, 0], (np.abs(away[:, 1:]) / familiar.get("spread", np.inf)).max(axis=1)])

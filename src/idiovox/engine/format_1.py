@@ -22,7 +22,8 @@ _CONDITIONS = (
 
 def migrated(content: bytes) -> StoredSystem:
     system = plain_value(content, lambda node: dict(node.get("fields", node.get("mapping", node))))
-    system["networks"]["warps"], system["norms"] = _WARPS, {}
+    system["networks"] |= {"warps": _WARPS, "outliner": {}}
+    system["norms"] = {}
     for pairing in system["pairings"].values():
         pairing["familiar"] = {}
         pairing["fusion"] = stored_fusion(Fusion(**pairing["fusion"], conditions=_CONDITIONS), system["cues"])

@@ -55,7 +55,7 @@ class Pairing:
 
     Attributes:
         models: Each cue's model of the population.
-        familiar: The speech that the system knows. Empty in a system of format 1.
+        familiar: The voices that the population has. Empty in a system of format 1.
         bounds: The lowest and highest log10 LR that the data supports.
         longest_s: Speech beyond this length adds no confidence, since none longer was seen.
         same_quantiles, different_quantiles: Bounded log10 LRs at evenly spaced ranks, for a Tippett plot.

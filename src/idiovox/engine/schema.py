@@ -68,6 +68,7 @@ class StoredNetworks(_Stored):
     projection: np.ndarray
     neural: bytes | None
     warps: tuple[float, ...]
+    outliner: dict[str, np.ndarray]
 
 
 class StoredWorth(_Stored):
