@@ -7,6 +7,7 @@ import re
 import pytest
 
 from idiovox.cli._options import print_json
+from idiovox.report.naming import isolated
 from idiovox.report.table import Table, print_tables
 
 NAME = "a\x1b]0;title\x07\x9b2J\r\u202eb"
@@ -25,10 +26,15 @@ def test_tables(capsys):
     assert shown.count("title") == 6 and not CONTROL.search(shown) and "\nforged" not in shown
 
 
+def test_a_right_to_left_name_is_shown_without_its_marks(capsys):
+    print_tables(isolated("مقابلة.wav"), [], [])
+    assert capsys.readouterr().out == "مقابلة.wav\n"
+
+
 def test_json_still_gives_the_name(capsys):
-    print_json({"speaker": NAME})
+    print_json({"speaker": NAME + "\u2066"})
     shown = capsys.readouterr().out
-    assert json.loads(shown) == {"speaker": NAME} and not CONTROL.search(shown)
+    assert json.loads(shown) == {"speaker": NAME + "\u2066"} and not CONTROL.search(shown)
 
 
 def test_a_full_disk_is_not_called_bad_input(cli, monkeypatch):

@@ -31,12 +31,14 @@ def lookalikes(names: Iterable[str]) -> list[list[str]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def printable(text: str, *, lines: bool = False) -> str:
+def printable(text: str, *, lines: bool = False, whole: bool = False) -> str:
     """For a terminal, which would obey control characters: they become escapes, as JSON writes them.
 
     Args:
         lines: Line breaks stay.
+        whole: Escape the marks that reports put round a right-to-left name too, which are otherwise dropped.
     """
+    text = text if whole else text.replace("\u2066", "").replace("\u2069", "")
     return _UNPRINTABLE.sub(lambda c: c[0] if lines and c[0] == "\n" else f"\\u{ord(c[0]):04x}", text)
 
 

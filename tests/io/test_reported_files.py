@@ -33,7 +33,7 @@ def test_late_sound_is_no_damage(files):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("mono_then_stereo.mp3", "to stereo at 22050 Hz at 8.07 s"),
+        ("mono_then_stereo.mp3", "to stereo at 22050 Hz at 0:08.07"),
         ("ulaw_shorten.sph", "shorten"),
         ("wechat.amr", "SILK"),
         ("stub.dss", "DSS"),

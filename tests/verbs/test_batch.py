@@ -43,6 +43,7 @@ def test_a_bad_file_fills_only_its_own_rows(cli, files, tmp_path):
     assert "gone.wav" in rows[0]["error"]
     assert not rows[1]["error"]
     assert "same audio" in rows[2]["error"]
+    assert {row["scored_by"] for row in rows} == {idiovox.load_system().name}
 
 
 def test_a_list_of_only_bad_files_is_still_written(cli, tmp_path):

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from idiovox.errors import InputError
 from idiovox.io.times import parse_spans as parse_spans
 
 Corpus = Annotated[Path, typer.Argument(help="A manifest, or a folder laid out as speaker/session/audio.")]
@@ -65,7 +64,7 @@ def print_json(value: object) -> None:
     from idiovox.names import printable
     from idiovox.report.as_json import json_text
 
-    print(printable(json_text(value), lines=True))
+    print(printable(json_text(value), lines=True, whole=True))
 
 
 def say(text: str) -> None:
@@ -73,13 +72,3 @@ def say(text: str) -> None:
     from idiovox.names import printable
 
     print(printable(text, lines=True), file=sys.stderr)
-
-
-def refuse_overwrite(output: Path | None, *inputs: Path | None) -> None:
-    """An output never takes the place of one of its own inputs."""
-    if (
-        output
-        and output.exists()
-        and any(path and path.exists() and output.samefile(path) for path in inputs)
-    ):
-        raise InputError(f"{output} is one of the inputs, and would be lost. Name another file to write.")

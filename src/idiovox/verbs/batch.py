@@ -129,12 +129,14 @@ def score_file(
     table = Trials(trials)
     sides = table.recordings()
     # Scores from an earlier run are replaced, so that no column stands twice.
-    kept = [column for column, name in enumerate(table.header) if name.strip().lower() not in COLUMNS]
-    header = [*(table.header[column] for column in kept), *COLUMNS]
+    added = (*COLUMNS, "scored_by")
+    kept = [column for column, name in enumerate(table.header) if name.strip().lower() not in added]
+    header = [*(table.header[column] for column in kept), *added]
     claim(output, inputs=[*table.files, system, *sides.values()], force=force, own=own_csv(header))
     places = {side: place for place, side in enumerate(dict.fromkeys(sides.values()))}
     place_of = {key: places[side] for key, side in sides.items()}
-    scales = _scales(list(places), load_system(system), run)
+    system = load_system(system)
+    scales, scored_by = _scales(list(places), system, run), system.name
     names = [side[0].name if isinstance(side, tuple) and len(side) == 1 else "" for side in places]
     for error in scales.errors.values():
         error.remedy += _NO_OPTIONS * ("{" in error.remedy)
@@ -149,7 +151,7 @@ def score_file(
                 chunk = [[row[column] for column in kept] for row in chunk]
             counts[0] += len(chunk)
             counts[1] += len(chunk) - found[-1].count(None)
-            yield from ([*row, *cells] for row, *cells in zip(chunk, *found, strict=True))
+            yield from ([*row, *cells, scored_by] for row, *cells in zip(chunk, *found, strict=True))
 
     write_csv(output, header, rows())
     return counts[0], counts[1]

@@ -117,7 +117,7 @@ def test_each_part_of_joined_files_is_read_as_it_is_alone(tmp_path, suffix, chan
     (joined := tmp_path / f"a.{suffix}").write_bytes(first.read_bytes() + second.read_bytes())
     with pytest.raises(InputError, match="changes from mono at 16000 Hz") as error:
         read(joined)
-    assert float(re.findall(r"at (\S+) s,", str(error.value))[0]) == pytest.approx(
+    assert float(re.findall(r"at 0:(\S+),", str(error.value))[0]) == pytest.approx(
         change_s, abs=0.08
     )  # a frame
     assert likeness(read(Recording(joined, spans=((0, change_s),)))[0], NARROW) > 0.97

@@ -24,6 +24,7 @@ from idiovox.io.audio.sound import (
 from idiovox.io.audio.truncation import ends_inside_ogg_page, is_torn_mp3, promised_s
 from idiovox.io.audio.unreadable import EXPORT, NotAudioError, unreadable
 from idiovox.io.audio.wav import WavLayout
+from idiovox.io.times import clock
 
 # Formats that lead to other files or hosts, and bare samples, whose rate FFmpeg would guess.
 _REFUSED = r"concat|dash|hls|imf|image2|lavfi|rtp|rtsp|sap|sdp|vobsub|webm_dash.*|[suf]\d+([lb]e)?|alaw|mulaw"
@@ -217,7 +218,7 @@ class DecodedSound(Sound):
             )
         if self._new_clocks:
             yield (
-                f"At {self._new_clocks[0] / self.rate_hz:.1f} s the file's timestamps jump past 24 hours. "
+                f"At {clock(self._new_clocks[0] / self.rate_hz, 1)} the file's timestamps jump past 24 hours. "
                 "Later times are counted on without that jump."
             )
         if self._tracks > 1:

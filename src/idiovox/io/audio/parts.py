@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from idiovox.errors import InputError
 from idiovox.io.audio.sound import Ranges
+from idiovox.io.times import clock
 
 _SLACK_S = 0.15  # a damaged frame or two, or the rounding of a time that the user typed
 
@@ -46,7 +47,7 @@ class Parts:
         later = [(start, form) for start, form in used if form != used[0][1]]
         (start, form), before = (later[0], used[0][1]) if later else (used[0], self.read_as)
         error = OtherFormError(
-            f"changes from {before} to {form} at {start / self.read_as.rate_hz:.2f} s, as joined recordings do.",
+            f"changes from {before} to {form} at {clock(start / self.read_as.rate_hz)}, as joined recordings do.",
             "Select times on one side of the change with {span}, or export each part as a file.",
             subject=name,
         )
