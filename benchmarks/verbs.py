@@ -57,6 +57,11 @@ def corpora(folder: Path) -> Iterator[Row]:
     yield from _both(
         "identify, 40 speakers", ("identify", gallery, PAIR[0]), lambda: idiovox.identify(gallery, PAIR[0])
     )
+    exhibits = zip(["known"] * 5 + ["questioned"] * 20, sorted(corpus, key=lambda row: row[1]), strict=False)
+    (case := folder / "case.toml").write_text(
+        "".join(f"[[{side}]]\nname = '{path.stem}'\npath = '{path.name}'\n" for side, (path, *_) in exhibits)
+    )
+    yield from _both("case, 5 by 20 exhibits", ("case", case), lambda: idiovox.work_case(case, run=alone))
     yield from _both("gallery list", ("gallery", "list", gallery), lambda: idiovox.list_speakers(gallery))
     yield from _both(
         "validate --system, 40 speakers",

@@ -21,9 +21,8 @@ from idiovox.casework.trying import Sitting, tried
 from idiovox.casework.validation import CaseValidation, Quality, Trials
 from idiovox.cues.base import PAIRINGS
 from idiovox.engine.model import System
-from idiovox.engine.provenance import file_hashes, speakers_met
+from idiovox.engine.provenance import file_hashes, short, speakers_met
 from idiovox.errors import InputError
-from idiovox.io.audio.reader import sha256
 from idiovox.io.tables.corpus import read_corpus
 from idiovox.names import listed
 from idiovox.recording import Entry
@@ -52,12 +51,11 @@ def calibrated_for(
         digests: The exhibits' SHA-256s. A speaker who has such a file is a party to the case, and is left out.
     """
     entries = read_corpus(population.corpus)
-    paths = {entry.recording.path for entry in entries if entry.recording.path}
-    copies = {path for path in paths if sha256(path) in digests}
-    parties = sorted({entry.speaker for entry in entries if entry.recording.path in copies})
-    if not (entries := [entry for entry in entries if entry.speaker not in parties]):
-        raise InputError("Each of the population's speakers has an exhibit's file.", "Give other speakers.")
     own, exhibits = file_hashes(entries), known | questioned
+    parties = sorted({e.speaker for e in itertools.compress(entries, np.isin(own, short(digests)))})
+    if not any(kept := [entry.speaker not in parties for entry in entries]):
+        raise InputError("Each of the population's speakers has an exhibit's file.", "Give other speakers.")
+    entries, own = list(itertools.compress(entries, kept)), own[kept]
     rows = [(e.speaker, e.session, e.columns, e.recording.spans, e.recording.channel) for e in entries]
     key = (base.sha256, population, own.tobytes(), repr(rows))
     corpus, share = bench.kept(key, lambda: typical(entries, base))
@@ -82,6 +80,7 @@ class _Experiment:
     sides: dict[str, tuple[Match, ...]]
     speech_share: float
     on_step: OnStep
+    left_out: set[str] = dataclasses.field(default_factory=set)
 
     @functools.cached_property
     def speakers(self) -> dict[str, list[Sitting]]:
@@ -111,10 +110,11 @@ class _Experiment:
                 ],
                 duration_s=min(min(one.speech_s for one in every) / self.speech_share, _LONGEST_EXCERPT_S),
                 run=cached,
+                on_caution=self.left_out.add,
             )
             if folds := self._folds(fit):
-                validation = self._tested(folds, run)
-                return _held_within(fit(self.entries), validation), validation
+                system, validation = fit(self.entries), self._tested(folds, run)
+                return _held_within(system, validation), validation
         return base, self._tested([(list(self.speakers), base)], run)
 
     def _folds(self, fit: Callable[[Sequence[Entry]], System]) -> list[tuple[list[str], System]]:
@@ -170,6 +170,11 @@ class _Experiment:
             yield (
                 "The population is too small both to calibrate and to validate on, so the system was tested and "
                 "used as it is. That takes about 20 speakers who were each recorded twice."
+            )
+        if self.left_out:  # a report that is handed over does not name the population's people
+            yield (
+                f"{len(self.left_out):,} of the population's passages were not calibrated on, for a second voice, "
+                "shared audio or too little speech. idiovox calibrate lists them."
             )
         if self.met:
             yield f"The system was fitted on {len(self.met):,} of the population's speakers, who were not tested."
