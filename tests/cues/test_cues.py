@@ -133,9 +133,9 @@ def test_long_speech_splits_by_phone_and_by_window_across_blocks(source):
     spreads = ((own - outputs.mean(axis=0)) ** 2 + 1e-4).mean(axis=0) / np.sqrt(variance)
     found = long.traits.sums[units[-1], -len(projection) :] / long.traits.counts[units[-1]]
     assert found == pytest.approx(projection @ np.r_[own.mean(axis=0), spreads], abs=5e-3)
-    window = outputs[720:750]
+    window = outputs[720:730]
     expected = projection @ np.r_[window.mean(axis=0), np.sqrt(window.var(axis=0) + 1e-4)]
-    assert long.traits.windows[24, -len(projection) :] == pytest.approx(expected, abs=5e-3)
+    assert long.traits.windows[72, -len(projection) :] == pytest.approx(expected, abs=5e-3)
 
 
 @pytest.mark.parametrize(("name", "stride"), [("labeller", 1), ("traits", 4)])

@@ -65,7 +65,7 @@ def test_a_loop_counts_once(times, gap, june, profile, system):
 def test_two_voices_give_no_profile_unless_the_user_vouches(voices, system):
     man = soxr.resample(voices["june-fr-1"][: 6 * RATE], 12000, RATE)
     both = np.r_[voices["allison-en-2"][: 8 * RATE], man]
-    with pytest.raises(SeveralVoicesError, match=r"array: .* they change at [78]\.\d s\. "):
+    with pytest.raises(SeveralVoicesError, match=r"array: .* they change at 0:0[78]\.\d\. "):
         examine((both, RATE), system).profile()
     (caution,) = examine(Recording(both, RATE, one_voice=True), system).profile().cautions
     assert "more than one voice" in caution

@@ -14,7 +14,7 @@ from idiovox.phones.inventory import UNITS
 from idiovox.phones.speech import Speech
 
 _STRIDE = 4
-_WINDOW = 30  # the network's outputs
+_WINDOW = 10  # the network's outputs
 WINDOW_FRAMES = _STRIDE * _WINDOW
 _VARIANCE_FLOOR = 1e-4
 

@@ -1,10 +1,9 @@
 """The one path from a recording to a checked profile."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-
-import numpy as np
+from itertools import pairwise
 
 from idiovox.cues.source import Source
 from idiovox.dsp.features import RATE_HZ
@@ -13,60 +12,34 @@ from idiovox.engine.model import Profile, System
 from idiovox.engine.profiling import profile_of
 from idiovox.engine.provenance import short
 from idiovox.engine.refusals import refusal
-from idiovox.engine.scoring import log10_lrs, prepare
-from idiovox.engine.voices import SHORT_AND_LONG_S, likely_turns
+from idiovox.engine.voices import find_turns
 from idiovox.errors import SeveralVoicesError
 from idiovox.intervals import Interval
 from idiovox.io.audio.reader import sha256
+from idiovox.io.times import clock
 from idiovox.phones.speech import analyse_sound, label_speech
-from idiovox.recording import Recording, RecordingLike, as_recording
-from idiovox.timeline import overlap
+from idiovox.recording import RecordingLike, as_recording
 
 _SHOWN_CHANGES = 8
-_CHECKED_S = 60
 _NOISY_DB = 15
 _CLIPPED_PCT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Examination(Source):
-    """A recording as a system finds it. Each finding is made once, on first use."""
+    """A recording as a system finds it. Each finding is made once, on first use.
+
+    ``search_voices`` is False for speech that has been searched before, and is measured again in another band.
+    """
 
     system: System
     sha256: str
+    search_voices: bool = True
 
     @cached_property
     def turns(self) -> tuple[Interval, ...]:
-        """The turns of two voices, or nothing if there is one.
-
-        A change of microphone also splits a recording, so the two parts are compared as in a case, each without
-        its own channel.
-        """
-        system, narrow = self.system, (self.speech.sound.spectrogram.bandwidth_hz or 0) < WIDEBAND_HZ
-        pairing = system.pairings.get("narrow" if narrow else "wide") or system.pairings.get("mixed")
-        if refusal(self.speech) or not pairing:
-            return ()
-        turns = likely_turns(self, pairing.models["traits"], narrow=narrow)
-        # The more speech there is, the more strongly one speaker's two parts should support each other.
-        enough = np.interp(self.speech.speech_s, SHORT_AND_LONG_S, (0.3, 2.0))
-        return () if not turns or self._between_voices(turns) > enough else turns
-
-    def _between_voices(self, turns: Sequence[Interval]) -> float:
-        """The log10 LR of alternate turns; NaN if either lot cannot be compared."""
-        sound, sides, first, system = self.speech.sound, [], np.zeros(1, int), self.system
-        recording = sound.recording
-        for own in (turns[::2], turns[1::2]):
-            spans = overlap(tuple((turn.start, turn.end) for turn in own), sound.timeline.spans)
-            count = np.searchsorted(np.cumsum(np.diff(spans)), _CHECKED_S) + 1
-            spans = tuple((start, min(end, start + _CHECKED_S)) for start, end in spans[:count])
-            part = examine(
-                Recording(recording.source, recording.rate_hz, channel=sound.facts.channel, spans=spans),
-                system,
-            )
-            if refusal(part.speech):
-                return np.nan
-            sides.append(prepare(profile_of(part, system.cues), system)[None])
-        return float(log10_lrs(sides[0], first, sides[1], first, system).unbounded[0])
+        """The turns of two or more voices, or nothing if there is one."""
+        return find_turns(self, self.system) if self.search_voices else ()
 
     @cached_property
     def cautions(self) -> tuple[str, ...]:
@@ -96,10 +69,11 @@ class Examination(Source):
         """
         found, recording = profile_of(self, cues or self.system.cues), self.speech.sound.recording
         if self.turns and not recording.one_voice:
-            changes = ", ".join(f"{turn.start:.1f}" for turn in self.turns[1 : _SHOWN_CHANGES + 1])
-            later = " and later" * (len(self.turns) > _SHOWN_CHANGES + 1)
+            starts = [b.start for a, b in pairwise(self.turns) if a.label != b.label]
+            changes = ", ".join(clock(start, 1) for start in starts[:_SHOWN_CHANGES])
+            later = " and later" * (len(starts) > _SHOWN_CHANGES)
             raise SeveralVoicesError(
-                f"it seems to hold more than one voice; they change at {changes} s{later}.",
+                f"it seems to hold more than one voice; they change at {changes}{later}.",
                 "Write the turns with 'idiovox inspect AUDIO --write-turns FILE.TextGrid', correct them, and pass "
                 "them back with {turns} and {speaker}. If you hear only one person, give {one-voice}.",
                 subject=recording,

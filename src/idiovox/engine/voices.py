@@ -1,72 +1,130 @@
-"""Finds a second voice in a recording, from the trait network's embedding of each stretch of speech."""
+"""Finds who speaks when: groups of speech that sound alike, which the system then compares as it would two sides."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from idiovox.cues.base import Model
 from idiovox.cues.cosine import band_name, damp
 from idiovox.cues.embedding import WINDOW_FRAMES
 from idiovox.cues.source import Source
+from idiovox.dsp.features import HOP, RATE_HZ
+from idiovox.dsp.quality import WIDEBAND_HZ
+from idiovox.engine.model import Profile, System
+from idiovox.engine.profiling import pool, profile_of
+from idiovox.engine.refusals import LEAST_SPEECH_S, refusal
+from idiovox.engine.scoring import by_pairing, cue_scores, prepare
+from idiovox.engine.voice_groups import ENOUGH_WINDOWS, LEAST_WINDOWS, Windows, joined, likest, unsureness
 from idiovox.intervals import Interval
 from idiovox.phones.labeller import runs
+from idiovox.phones.speech import Speech, analyse_sound, label_speech
+from idiovox.recording import Recording
 from idiovox.stats.subspaces import unit_length
+from idiovox.timeline import overlap
 
-LEAST_WINDOWS = 3
-"""Of each voice."""
-SHORT_AND_LONG_S = (16, 36)
-"""Of speech. Between these, the check grows stricter, since chance splits grow rarer."""
-_SEPARATIONS = (0.6, 0.47)  # groups of windows that are further apart may be two voices
-
-
-def two_groups(windows: np.ndarray) -> tuple[float, np.ndarray]:
-    """The best split of (n, d) unit vectors in time order: how far apart its halves are, and a mask of one.
-
-    The separation is 0 if windows are as alike across the groups as within them, and 1 if the groups have
-    nothing in common.
-    """
-    padded = np.pad(windows, ((1, 1), (0, 0)))
-    smooth = windows + 0.4 * (padded[:-2] + padded[2:])  # people speak in turns
-    smooth -= smooth.mean(axis=0)
-    best = (0.0, np.zeros(len(windows), bool))
-    for axis in np.linalg.svd(smooth[:: len(smooth) // 200 + 1], full_matrices=False)[2][:2]:
-        group = smooth @ axis > 0
-        for _ in range(6):
-            if min(group.sum(), (~group).sum()) < LEAST_WINDOWS:
-                break
-            one, other = smooth[group].mean(axis=0), smooth[~group].mean(axis=0)
-            group = (smooth - (one + other) / 2) @ (one - other) > 0
-        sizes = np.array([group.sum(), (~group).sum()])
-        if sizes.min() >= LEAST_WINDOWS:
-            sums = np.stack([windows[group].sum(axis=0), windows[~group].sum(axis=0)])
-            within = np.sum(np.vecdot(sums, sums) - sizes) / np.sum(sizes * (sizes - 1))
-            across = sums[0] @ sums[1] / sizes.prod()
-            # Small groups look apart by chance, since they were chosen to.
-            separation = (within - across - 0.1 / sizes.min()) / max(within, 0.15)
-            best = max(best, (float(separation), group), key=lambda found: found[0])
-    return best
+_ONE_VOICE = {"wide": 1.9, "narrow": 2.3}  # chosen on meetings of training speakers
+_SHORTNESS = 3.5  # short speech scores low whoever speaks
+_STRETCH = 8  # windows of a large group that are heard together
+_HEARD_PAUSE = 50  # frames
+_TURN_MARGIN = 100  # frames of a pause that a turn may take
 
 
-def window_vectors(source: Source, model: Model, *, narrow: bool) -> np.ndarray:
-    traits = source.traits
-    centre = traits.counts @ model[f"mean_{band_name(narrow)}"] / traits.counts.sum()
-    return unit_length(damp(traits.windows - centre.astype(np.float32), model))
-
-
-def likely_turns(source: Source, model: Model, *, narrow: bool) -> tuple[Interval, ...]:
-    """Turns labelled ``voice 1`` and ``voice 2`` in file time; empty if the speech is all alike."""
-    if source.speech.spoken.sum() < 2 * LEAST_WINDOWS * WINDOW_FRAMES:
+def find_turns(source: Source, system: System) -> tuple[Interval, ...]:
+    """Turns in file time, labelled ``voice 1`` to ``voice N`` as they first speak; empty if one voice is heard."""
+    speech = source.speech
+    pairing = system.pairings.get(_band(speech)) or system.pairings.get("mixed")
+    if speech.spoken.sum() < 2 * LEAST_WINDOWS * WINDOW_FRAMES or refusal(speech) or not pairing:
         return ()
-    separation, group = two_groups(window_vectors(source, model, narrow=narrow))
-    if separation <= np.interp(source.speech.speech_s, SHORT_AND_LONG_S, _SEPARATIONS):
-        return ()
-    frames = np.flatnonzero(source.speech.spoken)
-    firsts, _ = runs(group)
-    # A change of speaker is likeliest at the longest pause near the edge of a window.
-    gaps, reach = np.diff(frames, prepend=frames[0]), WINDOW_FRAMES // 2
-    nearness = 1 - np.abs(np.arange(-reach, reach)) / (2 * reach)
-    cuts = [
-        edge - reach + (gaps[edge - reach : edge + reach] * nearness).argmax()
-        for edge in firsts[1:] * WINDOW_FRAMES
+    traits, model = source.traits, pairing.models["traits"]
+    centre = traits.counts @ model[f"mean_{_band(speech)}"] / traits.counts.sum()
+    windows = Windows(unit_length(damp(traits.windows - centre.astype(np.float32), model)))
+    voices = np.zeros(len(windows), int)
+    # Short speech has little room for a voice that neither half would show, and most of it ends here.
+    if len(windows) < ENOUGH_WINDOWS:
+        voices = _voices(windows, windows.settled(windows.halves()), speech, system)
+        if not voices.any():
+            return ()
+    if (groups := windows.settled(windows.clusters())).max() > voices.max():
+        voices = max(voices, _voices(windows, groups, speech, system), key=np.max)
+    return _turns(voices, speech) if voices.any() else ()
+
+
+def _voices(windows: Windows, groups: np.ndarray, speech: Speech, system: System) -> np.ndarray:
+    """The groups, with those of one voice joined."""
+    if not groups.any():
+        return groups
+    profiles = [_profile(samples, speech, system) for samples in _excerpts(groups, speech)]
+    while pair := likest(_sameness(windows, groups, _scores(profiles, system)), _ONE_VOICE[_band(speech)]):
+        groups, second = joined(groups, *pair), profiles.pop(pair[1])
+        first = profiles[pair[0]]
+        profiles[pair[0]] = pool([first, second]) if first and second else first or second
+    return groups
+
+
+def _sameness(windows: Windows, groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    return windows.likeness(groups) + scores + _SHORTNESS * unsureness(np.bincount(groups))
+
+
+def _band(speech: Speech) -> str:
+    return band_name((speech.sound.spectrogram.bandwidth_hz or 0) < WIDEBAND_HZ)
+
+
+def _excerpts(groups: np.ndarray, speech: Speech) -> list[np.ndarray]:
+    """Each group's samples, with the start of each pause. Of a large group, stretches from all over it."""
+    chosen = np.full(len(groups), -1)
+    for group in range(groups.max() + 1):
+        own = np.flatnonzero(groups == group)
+        chosen[own[np.arange(len(own)) // _STRETCH % -(-len(own) // ENOUGH_WINDOWS) == 0]] = group
+    frames, times = np.flatnonzero(speech.spoken), np.arange(len(speech.spoken))
+    last = np.maximum(np.cumsum(speech.spoken) - 1, 0)
+    owners = chosen[np.minimum(last // WINDOW_FRAMES, len(groups) - 1)]
+    owners[np.abs(times - frames[last]) > _HEARD_PAUSE] = -1
+    parts = [
+        [samples.reshape(-1, HOP)[owners[block] == group] for group in range(groups.max() + 1)]
+        for block, samples in speech.sound.blocks()
     ]
-    starts, ends = frames[[0, *cuts]], frames[np.array([*cuts, len(frames)]) - 1] + 1
-    spans = source.speech.sound.file_times(starts, ends)
-    return tuple(Interval(*span, f"voice {turn % 2 + 1}") for turn, span in enumerate(spans))
+    return [np.concatenate(own).ravel() for own in zip(*parts, strict=True)]
+
+
+def _profile(samples: np.ndarray, whole: Speech, system: System) -> Profile | None:
+    """None if it can give no LR. Heard alone, it loses its own channel: a new microphone is no new voice."""
+    sound = analyse_sound(Recording(samples, RATE_HZ), most_hz=whole.sound.spectrogram.bandwidth_hz or 0)
+    speech = label_speech(sound, system.networks.labeller)
+    if refusal(speech):
+        return None
+    profile = profile_of(Source(speech, system.networks), system.cues)
+    return profile if profile.speech_s >= LEAST_SPEECH_S else None
+
+
+def _scores(profiles: Sequence[Profile | None], system: System) -> np.ndarray:
+    """The system's weighted score of each two: -0.5 is usual for two speakers, 0.5 for one, and 0 stands for none.
+
+    An LR would not do. Where the system is unsure it is drawn toward 1, and would pass two people as one.
+    """
+    table, rows = np.zeros((len(profiles),) * 2), np.flatnonzero([own is not None for own in profiles])
+    if len(rows) > 1:
+        records = np.stack([prepare(own, system) for own in profiles if own])
+        first, second = np.triu_indices(len(rows), 1)
+        for pairing, pairs, sides in by_pairing(records, first, records, second, system):
+            scores = cue_scores(*sides, {cue: pairing.models[cue] for cue in system.cues})
+            fusion, places = pairing.fusion, (rows[first[pairs]], rows[second[pairs]])
+            table[places] = (scores - fusion.centres) @ fusion.weights / (fusion.gaps @ fusion.weights + 1e-9)
+    return table + table.T
+
+
+def _turns(voices: np.ndarray, speech: Speech) -> tuple[Interval, ...]:
+    frames, firsts = np.flatnonzero(speech.spoken), runs(voices)[0]
+    # A change of speaker is likeliest at the longest pause near the edge of a window.
+    gaps, offsets = np.diff(frames, prepend=frames[0]), np.arange(-WINDOW_FRAMES // 2, WINDOW_FRAMES // 2)
+    near = firsts[1:, None] * WINDOW_FRAMES + offsets
+    cuts = near[:, 0] + (gaps[near] * (1 - np.abs(offsets) / WINDOW_FRAMES)).argmax(axis=1)
+    starts, ends = frames[np.r_[0, cuts]], frames[np.r_[cuts, len(frames)] - 1] + 1
+    middles = np.r_[0, (ends[:-1] + starts[1:]) // 2, len(speech.spoken)]
+    spans = speech.sound.file_times(
+        np.maximum(starts - _TURN_MARGIN, middles[:-1]), np.minimum(ends + _TURN_MARGIN, middles[1:])
+    )
+    order = list(dict.fromkeys(voices[firsts]))
+    return tuple(
+        Interval(*part, f"voice {order.index(voice) + 1}")
+        for voice, span in zip(voices[firsts], spans, strict=True)
+        for part in overlap((span,), speech.sound.timeline.spans)
+    )

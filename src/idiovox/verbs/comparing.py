@@ -45,9 +45,13 @@ def role(side: str, number: int, count: int) -> str:
     return f"{side} {number}" if count > 1 else side
 
 
-def measure_recording(recording: Recording, system: System, *, most_hz: float = RATE_HZ / 2) -> Side:
-    """One recording with every cue, also those without weight. It is a side once `pooled_side` has passed it."""
-    found = replace(examine(recording, system, most_hz=most_hz), most_pieces=MOST_PIECES)
+def measure_recording(recording: Recording, system: System, *, narrowed: bool = False) -> Side:
+    """One recording with every cue, also those without weight. It is a side once `pooled_side` has passed it.
+
+    ``narrowed`` measures it again in the telephone band, without another search for voices.
+    """
+    found = examine(recording, system, most_hz=NARROW_HZ if narrowed else RATE_HZ / 2)
+    found = replace(found, search_voices=not narrowed, most_pieces=MOST_PIECES)
     profile = found.profile(cue for cue in CUES if cue != "neural" or cue in system.cues)
     pieces = {name: cue.pieces(found) for name in system.cues if isinstance(cue := CUES[name], PiecedCue)}
     f0_hz = found.f0_hz[~np.isnan(found.f0_hz)]
@@ -74,7 +78,7 @@ def pooled_side(parts: Sequence[Side], system: System) -> Side:
 def _narrowed(part: Side, system: System) -> Side:
     """One recording in the telephone band, with the phones that are heard there, and its own name and quality."""
     (found,), own = part.recordings, part.profile
-    again = measure_recording(replace(found.recording, one_voice=True), system, most_hz=NARROW_HZ)
+    again = measure_recording(found.recording, system, narrowed=True)
     prints = (replace(again.profile.prints[0], name=own.prints[0].name),)
     return replace(
         again,

@@ -19,7 +19,7 @@ class Inspection(Displayed):
     Attributes:
         spans: The parts of the file that were used.
         bandwidth_hz: How far up the signal carries speech, to 8 kHz at most.
-        voices: The turns of two voices; empty if one is heard.
+        voices: The turns of two or more voices; empty if one is heard.
     """
 
     recording: Recording
@@ -41,7 +41,7 @@ class Inspection(Displayed):
     def turn_tiers(self) -> list[Tier]:
         """A tier for each voice, to correct and pass back as turns."""
         turns = self.voices or tuple(Interval(*span, "voice 1") for span in self.spans)
-        names = sorted({turn.label for turn in turns})
+        names = dict.fromkeys(turn.label for turn in turns)
         return [Tier(name, tuple(turn for turn in turns if turn.label == name)) for name in names]
 
     def to_dict(self) -> dict[str, Any]:

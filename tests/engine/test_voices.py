@@ -1,0 +1,97 @@
+"""The search for voices, on the example recordings. The last test uses ../shared."""
+
+import csv
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+
+import idiovox
+from idiovox import Recording
+from idiovox.engine import examining, voice_groups
+from idiovox.engine import voices as search
+
+RATE = 16_000
+
+
+def in_turns(sides, turn_s, rounds):
+    size = turn_s * RATE
+    return np.concatenate(
+        [
+            0.03 * side[turn * size : (turn + 1) * size] / side.std()
+            for turn in range(rounds)
+            for side in sides
+        ]
+    )
+
+
+def assert_turns(found, count, turn_s, rounds):
+    assert [turn.label for turn in found] == [f"voice {n + 1}" for n in range(count)] * rounds
+    assert [turn.start for turn in found] == pytest.approx(np.arange(count * rounds) * turn_s, abs=0.9)
+
+
+@pytest.fixture(scope="module")
+def man(voices):
+    return soxr.resample(voices["june-fr-1"], 0.75, 1)
+
+
+def test_two_like_voices_in_turn_are_told_apart(voices):
+    both = in_turns([voices["allison-en-1"], voices["june-fr-1"]], 5, 3)
+    assert_turns(idiovox.inspect((both, RATE)).voices, 2, 5, 3)
+
+
+def test_three_voices_get_a_tier_each_in_the_order_that_they_speak(voices, man):
+    child = soxr.resample(voices["june-fr-2"], 1.3, 1)
+    found = idiovox.inspect((in_turns([man, voices["allison-en-1"], child], 4, 3), RATE))
+    assert_turns(found.voices, 3, 4, 3)
+    assert [tier.name for tier in found.turn_tiers] == ["voice 1", "voice 2", "voice 3"]
+
+
+def test_turns_hold_only_what_was_selected(voices, man):
+    both = np.r_[voices["allison-en-1"][: 15 * RATE], man[: 10 * RATE]]
+    recording = Recording(both, RATE, spans=((1, 6), (9, 25)))
+    found = idiovox.inspect(recording).voices
+    assert [turn.label for turn in found] == ["voice 1", "voice 1", "voice 2"]
+    assert (found[0].end, found[1].start) == (6, 9)
+    with pytest.raises(idiovox.SeveralVoicesError, match=r"they change at 0:1[45]\.\d\. "):
+        idiovox.compare(recording, (voices["allison-en-2"], RATE))
+
+
+def test_the_system_joins_one_speakers_groups_and_no_others(voices, man, monkeypatch):
+    """Her two halves, the second through another microphone, are handed to it as two groups."""
+    hers = voices["allison-en-1"][: 20 * RATE].copy()
+    hers[10 * RATE :] = idiovox.simulate(hers[10 * RATE :], RATE, "handset", np.random.default_rng(0))
+    samples = np.r_[hers, man[: 12 * RATE]]
+    spoken = examining.examine((samples, RATE), idiovox.load_system()).speech.spoken
+    times_s = np.flatnonzero(spoken)[20::40] / 100
+    monkeypatch.setattr(
+        voice_groups.Windows, "settled", lambda self, groups: np.digitize(times_s[: len(self)], (10, 20))
+    )
+    found = idiovox.inspect((samples, RATE)).voices
+    assert [(turn.label, round(turn.start)) for turn in found] == [("voice 1", 0), ("voice 2", 20)]
+
+
+def test_one_speaker_is_passed_without_being_measured_again(voices, monkeypatch):
+    monkeypatch.setattr(search, "_profile", None)
+    for name in ("allison-en-1", "allison-es", "june-fr-1", "june-fr-2"):
+        assert idiovox.inspect((voices[name], RATE)).voices == ()
+
+
+def test_each_recording_is_searched_once(voices, examples, tmp_path, monkeypatch):
+    searched = []
+    monkeypatch.setattr(examining, "find_turns", lambda source, system: searched.append(source) or ())
+    soundfile.write(call := tmp_path / "call.wav", soxr.resample(voices["allison-en-2"], 2, 1), RATE // 2)
+    idiovox.compare([examples / "allison-en-1.flac", call], examples / "june-fr-1.flac", one_person=True)
+    assert len(searched) == 3
+    idiovox.enroll(tmp_path / "g.db", examples / "june-fr-1.flac", speaker="June", run=idiovox.Run(jobs=1))
+    idiovox.identify(tmp_path / "g.db", call)
+    assert len(searched) == 5
+
+
+def test_a_meeting_of_four_readers(shared):
+    folder = shared / "speech" / "eval"
+    with (folder / "recordings.csv").open(encoding="utf-8") as file:
+        paths = {row["speaker"]: row["path"] for row in csv.DictReader(file) if row["kind"] == "wide"}
+    sides = [idiovox.read_samples(folder / paths[name], RATE) for name in sorted(paths)[:4]]
+    assert_turns(idiovox.inspect((in_turns(sides, 5, 3), RATE)).voices, 4, 5, 3)
