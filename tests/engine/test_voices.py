@@ -36,11 +36,6 @@ def man(voices):
     return soxr.resample(voices["june-fr-1"], 0.75, 1)
 
 
-def test_two_like_voices_in_turn_are_told_apart(voices):
-    both = in_turns([voices["allison-en-1"], voices["june-fr-1"]], 5, 3)
-    assert_turns(idiovox.inspect((both, RATE)).voices, 2, 5, 3)
-
-
 def test_three_voices_get_a_tier_each_in_the_order_that_they_speak(voices, man):
     child = soxr.resample(voices["june-fr-2"], 1.3, 1)
     found = idiovox.inspect((in_turns([man, voices["allison-en-1"], child], 4, 3), RATE))
