@@ -1,44 +1,64 @@
-"""`embed` and `group` on known speakers: ``python -m benchmarks.grouping train|eval|phone [SYSTEM]``.
+"""`embed` and `group` on known speakers: ``python -m benchmarks.grouping train|wide|phone [SYSTEM]``.
 
-``train`` shows what each threshold gives on training speakers, and is the only ground for choosing it.
+``train`` is the only ground for choosing the threshold: that with the highest F0.5, on average over its two channels.
 """
 
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
+import soundfile
 from scipy.stats import spearmanr
 
 import idiovox
-from benchmarks.inputs import read_rows, recordings
+from benchmarks.inputs import recordings
 from benchmarks.measuring import SPEECH, Row, print_rows
-from idiovox.engine.scoring import voice_vector
+from idiovox.dsp.features import RATE_HZ
+from idiovox.engine.scoring import by_pairing, cue_scores, log10_lrs, prepare, voice_vector
 from idiovox.engine.weighing import Scales, prepared
 from idiovox.runs.profiles import profiles_of
 from idiovox.stats.linkage import average_linkage
 from idiovox.verbs.grouping import THRESHOLD, group_profiled
+from training.corpus import held_out
 
+CORPORA = ("librispeech", "speechocean", "an4", "commonvoice")
 THRESHOLDS = (0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2)
 
 
 def training_set() -> list[tuple]:
-    """Two recordings from each of up to three sessions of the LibriSpeech speakers who have several."""
-    sessions: dict = defaultdict(lambda: defaultdict(list))
-    for row in read_rows(SPEECH / "train" / "manifest.csv"):
-        if row["corpus"] == "librispeech":
-            sessions[row["speaker"]][row["session"]].append(SPEECH / "train" / row["path"])
+    """Up to four passages of each training speaker whom the networks never heard, spread over the sessions."""
+    entries = [
+        e for e in idiovox.read_corpus(SPEECH / "train" / "manifest.csv") if e.cell("corpus") in CORPORA
+    ]
+    lengths = [range(round(soundfile.info(e.recording.path).duration * RATE_HZ)) for e in entries]
+    unheard, sessions = held_out(entries, lengths), defaultdict(lambda: defaultdict(list))
+    for entry in entries:
+        if entry.speaker in unheard:
+            sessions[entry.speaker][entry.session].append(entry.recording)
     return [
-        (path, speaker, session)
+        (samples, speaker, session)
         for speaker, own in sessions.items()
-        for session, paths in list(own.items())[: 3 * (len(own) > 1)]
-        for path in sorted(paths, key=lambda path: -path.stat().st_size)[:2]
+        for session, files in list(own.items())[:4]
+        for samples in islice(passages(files), 4 // min(len(own), 4))
     ]
 
 
+def passages(files: list[idiovox.Recording]) -> Iterator[np.ndarray]:
+    """Whole files joined, of 8 s or more."""
+    samples = np.zeros(0, np.float32)
+    for file in files:
+        if len(samples := np.append(samples, idiovox.read_samples(file, RATE_HZ))) >= 8 * RATE_HZ:
+            yield samples[: 20 * RATE_HZ]
+            samples = samples[:0]
+
+
 def profiled(rows: list[tuple], system: idiovox.System) -> list:
-    return list(profiles_of([idiovox.Recording(row[0]) for row in rows], system, idiovox.Run(jobs=1)))
+    audio = [idiovox.Recording(row[0], RATE_HZ if isinstance(row[0], np.ndarray) else None) for row in rows]
+    return list(profiles_of(audio, system, idiovox.Run(jobs=1)))
 
 
 def grouped(profiles: list, system: idiovox.System) -> idiovox.Grouping:
@@ -85,8 +105,16 @@ def accuracy(rows: list[tuple], profiles: list, system: idiovox.System, *, sweep
         print(
             f"embed, nearest among {name}: the same speaker for {right[possible].mean():.1%} of {possible.sum()}"
         )
-    pairs = np.triu_indices(len(kept), 1)
-    print(f"embed, rank correlation of cosine and log10 LR: {spearmanr(cosines[pairs], lrs[pairs])[0]:.3f}")
+    pairs, records = np.triu_indices(len(kept), 1), np.array([prepare(profiles[row], system) for row in kept])
+    sides, main = (records, pairs[0], records, pairs[1]), np.zeros(len(pairs[0]))
+    for pairing, chosen, own in by_pairing(*sides, system):
+        main[chosen] = cue_scores(*own, {system.voice_cue: pairing.models[system.voice_cue]})[:, 0]
+    scores = {"cosine": cosines[pairs], "main cue": main, "unbounded LR": log10_lrs(*sides, system).unbounded}
+    for name, own in scores.items():
+        eer = idiovox.eer(own[(same & ~sitting)[pairs]], own[~same[pairs]])
+        print(
+            f"{name}: EER across sessions {eer:.2%}, rank correlation with cosine {spearmanr(own, cosines[pairs])[0]:.3f}"
+        )
 
 
 def speed(profiles: list, system: idiovox.System) -> list[Row]:
@@ -116,8 +144,12 @@ def run() -> list[Row]:
 
 if __name__ == "__main__":
     name, tested = sys.argv[1], idiovox.load_system(*sys.argv[2:])
-    chosen = training_set() if name == "train" else recordings("wide" if name == "eval" else name)
+    chosen = training_set() if name == "train" else recordings(name)
     measured = profiled(chosen, tested)
     accuracy(chosen, measured, tested, sweep=name == "train")
-    if name == "eval":
+    if name == "train":
+        rng = np.random.default_rng(0)
+        calls = [(idiovox.simulate(samples, RATE_HZ, "telephone", rng), *who) for samples, *who in chosen]
+        accuracy(calls, profiled(calls, tested), tested, sweep=True)
+    elif name == "wide":
         print_rows(speed(measured, tested))
