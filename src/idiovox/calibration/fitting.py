@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from idiovox.calibration.choosing import EFFECTS, chosen_cues, fused, with_cues
+from idiovox.calibration.neural_fusion import fused_with_network
 from idiovox.calibration.pairs import Pairs, of_both_kinds, pairs_among
 from idiovox.calibration.passages import USUAL_CHANNELS
 from idiovox.calibration.population import Models, cross_scored, fit_models, norms_of
@@ -80,9 +81,13 @@ def fit_system(
         cross_scored(passages, pairs[name], name, recipe.cues, start, names=[*EFFECTS], longest_s=longest_s)
         for name, start in starts.items()
     ]
-    kept, worth = chosen_cues(groups, recipe.cues, all_kept=base is not None)
-    groups, cues = with_cues(groups, kept), tuple(recipe.cues[column] for column in kept)
-    fusions = fused(groups, [start.fusion for start in starts.values() if start] or None)
+    priors, cues = [start.fusion for start in starts.values() if start], recipe.cues
+    if base and "neural" in cues:
+        fusions, worth = fused_with_network(groups, cues, priors)
+    else:
+        kept, worth = chosen_cues(groups, cues, all_kept=base is not None)
+        groups, cues = with_cues(groups, kept), tuple(cues[column] for column in kept)
+        fusions = fused(groups, priors or None)
     pairings = {
         name: _pairing(
             fit_models(passages, name, [*dict.fromkeys([*cues, "ltas"])], start), fusion, group, longest_s

@@ -1,7 +1,8 @@
 """Takes in the speaker model for the `neural` cue: gets it, checks it, and prepares it once for a system."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -9,13 +10,14 @@ import numpy as np
 
 from idiovox.calibration.downloads import Download, checked, unreachable
 from idiovox.cues.large_network import LEAST_FRAMES, NOTE, FrontEnd, Preparation, filter_banks, preparation
+from idiovox.cues.source import Networks
 from idiovox.dsp import network
 from idiovox.dsp.features import RATE_HZ
 from idiovox.dsp.kaldi import BANDS
 from idiovox.engine.refusals import refusal
 from idiovox.errors import InputError, UnusableSpeechError, import_extra
 from idiovox.phones.speech import analyse_sound, label_speech
-from idiovox.recording import Recording, StrPath
+from idiovox.recording import Entry, Recording, StrPath
 
 REPOSITORY = "csukuangfj/speaker-embedding-models"
 REVISION = "0743f301363dec56491a490f6d6cbc9d67f9a3bf"
@@ -36,6 +38,7 @@ def fetch_default_model(wanted: Sequence[Download] = (MODEL,)) -> bytes:
     if MODEL.path.exists():
         return checked(MODEL.path, MODEL).read_bytes()
     hub = import_extra("huggingface_hub", extra="neural")
+    hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # for a program that imported it before idiovox
     try:
         path = hub.hf_hub_download(REPOSITORY, FILE, revision=REVISION, token=False)
     except Exception as error:  # the hub's errors come from several libraries
@@ -94,8 +97,7 @@ def front_end_of(graph: bytes) -> FrontEnd:
 
 def prepared_model(graph: bytes, recordings: Sequence[Recording], labeller: bytes) -> bytes:
     """The graph as a system stores it. Each change is tried on speech from ``recordings``."""
-    import onnx
-
+    onnx = import_extra("onnx", extra="neural")
     from idiovox.calibration.neural_graph import cut_before_pooling
     from idiovox.calibration.neural_speed import quickened
 
@@ -108,8 +110,23 @@ def prepared_model(graph: bytes, recordings: Sequence[Recording], labeller: byte
     return model.SerializeToString()
 
 
-def is_source_of(stored: bytes, graph: bytes) -> bool:
-    return preparation(stored).source_sha256 == hashlib.sha256(graph).hexdigest()
+def with_model(
+    networks: Networks, graph: bytes, entries: Sequence[Entry], on_caution: Callable[[str], object]
+) -> Networks:
+    """A system's networks with this model, which must be the one that they hold, if they hold any."""
+    stored = networks.neural or prepared_model(graph, [e.recording for e in entries], networks.labeller)
+    found = preparation(stored)
+    if found.source_sha256 != hashlib.sha256(graph).hexdigest():
+        raise InputError(
+            f"The system was calibrated with another neural model (SHA-256 {found.source_sha256}).",
+            "Give that one, or start from the default system.",
+        )
+    if not found.cut:
+        on_caution(
+            "The model cannot be cut before a mean, a standard deviation and a linear layer, so its evidence "
+            "stays one term and is not split by phone."
+        )
+    return replace(networks, neural=stored)
 
 
 def _probes(recordings: Sequence[Recording], front_end: FrontEnd, labeller: bytes) -> list[np.ndarray]:

@@ -35,7 +35,7 @@ _READING = re.compile(
 _WORD = re.compile(r"(?P<name>[a-z]+/(?P<speaker>[0-9a-f]{8})_nohash_[01]\.wav)")
 _SEX = re.compile(rb"^(\d+) *\| *([FM]) ", re.MULTILINE)
 _CHAPTERS = 3
-_WORD_SPEAKERS = 90
+_WORD_SPEAKERS = 60
 _LEAST_WORDS = 12
 
 

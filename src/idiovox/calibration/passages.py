@@ -21,7 +21,7 @@ USUAL_CHANNELS = ("telephone", "other rooms and microphones")
 _PASSAGE_S = 25
 _SHORT_S = (3.0, 9.0)
 _PER_SESSION = 2
-_PER_SPEAKER = 10
+PER_SPEAKER = 10
 _SHARED_LINES = 7
 
 
@@ -34,14 +34,14 @@ class Passage:
     files: tuple[int, ...]
 
 
-def passages(entries: Sequence[Entry]) -> list[Passage]:
+def passages(entries: Sequence[Entry], most: int = PER_SPEAKER) -> list[Passage]:
     """Up to two passages from each of one speaker's sessions. Each is in one language."""
     sittings = defaultdict(list)
     for index, entry in enumerate(entries):
         sittings[entry.session, entry.language].append(index)
-    per_session = _PER_SESSION if len(sittings) * _PER_SESSION <= _PER_SPEAKER else 1
+    per_session = _PER_SESSION if len(sittings) * _PER_SESSION <= most else 1
     found = []
-    for indices in list(sittings.values())[:_PER_SPEAKER]:
+    for indices in list(sittings.values())[:most]:
         clips: dict[int, np.ndarray] = {}
         for index in indices:
             clips[index] = _opening(entries[index], _PASSAGE_S * (per_session if len(indices) == 1 else 1))

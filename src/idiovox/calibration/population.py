@@ -39,9 +39,11 @@ def fit_models(
         p for p in passages if PAIRINGS.index(pairing) - p.profile.narrow in (0, 1) and p.whole and not p.line
     ]
     speakers, narrow = numbered(p.speaker for p in used)[1], np.array([p.profile.narrow for p in used])
-    models = {}
+    models, sources = {}, numbered((p.speaker, p.session, p.files) for p in used)[1]
     for cue in cues:
-        population = Population(stacked([p.profile.measurements[cue] for p in used]), speakers, narrow)
+        population = Population(
+            stacked([p.profile.measurements[cue] for p in used]), speakers, narrow, sources
+        )
         model = CUES[cue].fit(population, pairing, base.models.get(cue) if base else None)
         models[cue] = {key: x.astype(np.float16).astype(np.float32) for key, x in model.items()}
     return Models(models, fit_familiar([p.profile for p in used]))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idiovox.calibration.passages import Passage, passages, versions
+from idiovox.calibration.passages import PER_SPEAKER, Passage, passages, versions
 from idiovox.cues.base import Measurement
 from idiovox.cues.segments import measure_segments
 from idiovox.cues.source import Networks, Source
@@ -58,6 +58,7 @@ class Recipe:
     cues: tuple[str, ...]
     channels: tuple[Channel, ...]
     short_s: float | None
+    most_passages: int = PER_SPEAKER
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,10 @@ def _outcome(
 
 def _outcomes(recipe: Recipe, judge: System | None, job: tuple[Sequence[Entry], bool]) -> list[_Outcome]:
     entries, paired = job
-    return [_outcome(passage, entries, recipe, judge, paired=paired) for passage in passages(entries)]
+    return [
+        _outcome(passage, entries, recipe, judge, paired=paired)
+        for passage in passages(entries, recipe.most_passages)
+    ]
 
 
 def repeats(found: Sequence[ProfiledPassage]) -> list[tuple[int, int]]:

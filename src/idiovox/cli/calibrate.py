@@ -5,13 +5,19 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli._options import Corpus, Force
+from idiovox.cli._options import Force, say
 from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
 
 
 def command(
-    corpus: Corpus,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The system file to write.")],
+    corpus: Annotated[
+        Path | None,
+        typer.Argument(
+            help="A manifest, or a folder laid out as speaker/session/audio. With a large network it may be left "
+            "out, and 756 MB of open speech are downloaded."
+        ),
+    ] = None,
     population: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Who the speakers are, as results should say it.")
     ] = None,
@@ -25,10 +31,10 @@ def command(
         float | None, typer.Option(metavar="SECONDS", help="Simulate a questioned recording this short.")
     ] = None,
     neural: Annotated[
-        bool, typer.Option("--neural", help="Add the neural cue; downloads CAM++ (28 MB).")
+        bool, typer.Option("--neural", help="Add a large network; downloads CAM++ (28 MB).")
     ] = False,
     neural_model: Annotated[
-        Path | None, typer.Option(metavar="FILE.onnx", help="Add the neural cue with this speaker model.")
+        Path | None, typer.Option(metavar="FILE.onnx", help="Add this large network in its place.")
     ] = None,
     system: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Adapt this system, not the default.")
@@ -38,16 +44,16 @@ def command(
     scheduler: Scheduler = None,
     cache: Cache = None,
 ) -> None:
-    """Make a system for your own relevant population."""
-    from idiovox.calibration.calibrating import calibrate
-    from idiovox.engine.file import OWN, chosen, save_system
+    """Make a system for your own relevant population, or one with a large network."""
+    from idiovox.calibration.calibrating import calibrate, starting_system
+    from idiovox.engine.file import OWN, save_system
     from idiovox.io.outputs import claim
     from idiovox.io.tables.corpus import read_corpus
     from idiovox.report.system_tables import system_heading, system_tables
     from idiovox.report.table import print_tables
 
-    entries = read_corpus(corpus)
-    claim(output, inputs=[corpus, entries, chosen(system), neural_model], force=force, own=OWN)
+    entries, start = read_corpus(corpus) if corpus else None, starting_system(corpus, system)
+    claim(output, inputs=[corpus, entries, start, neural_model], force=force, own=OWN)
     made = calibrate(
         entries,
         system=system,
@@ -57,6 +63,8 @@ def command(
         neural=neural,
         neural_model=neural_model,
         run=make_run(jobs, scheduler, cache),
+        on_caution=say,
     )
     save_system(made, output, force=force)
     print_tables(system_heading(made), system_tables(made), ())
+    say(f"Wrote {output}. Use it with --system, or set IDIOVOX_SYSTEM to {output.resolve()}")
