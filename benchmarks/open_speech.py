@@ -38,7 +38,9 @@ def speakers(corpus: str, count: int) -> list[list[idiovox.Entry]]:
     for entry in idiovox.read_corpus(SPEECH / "train" / "manifest.csv"):
         if entry.cell("corpus") == corpus:
             found[entry.speaker].append(entry)
-    order = sorted(found, key=lambda s: (id_hashes([s])[0] in heard, len({e.session for e in found[s]}) < 2, s))
+    order = sorted(
+        found, key=lambda s: (id_hashes([s])[0] in heard, len({e.session for e in found[s]}) < 2, s)
+    )
     return [found[speaker] for speaker in order[:count]]
 
 

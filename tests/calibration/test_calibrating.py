@@ -2,11 +2,10 @@ import dataclasses
 import json
 
 import numpy as np
-import onnx
 import pytest
 import soundfile
 import soxr
-from onnx import helper, numpy_helper
+from speaker_models import speaker_model
 
 import idiovox
 from idiovox import InputError
@@ -14,28 +13,6 @@ from idiovox.engine import file as system_file
 
 SESSIONS = {"allison": ("allison-en-1", "allison-es"), "june": ("june-fr-1", "june-fr-2")}
 ONE_CORE = idiovox.Run(jobs=1)
-
-
-def speaker_model(seed):
-    """A stand-in with a WeSpeaker model's interface: the mean of a random layer."""
-    weights = numpy_helper.from_array(
-        np.random.default_rng(seed).normal(size=(80, 64)).astype(np.float32), "w"
-    )
-    nodes = [
-        helper.make_node("MatMul", ["feats", "w"], ["h"]),
-        helper.make_node("Relu", ["h"], ["r"]),
-        helper.make_node("ReduceMean", ["r"], ["embs"], axes=[1], keepdims=0),
-    ]
-    ends = (("feats", ["B", "T", 80]), ("embs", ["B", 64]))
-    graph = helper.make_graph(
-        nodes,
-        "m",
-        *([helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, s)] for n, s in ends),
-        [weights],
-    )
-    return helper.make_model(
-        graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8
-    ).SerializeToString()
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +53,22 @@ def test_a_saved_system_is_the_same_system_and_shows_the_network_s_share(own, cl
     assert found["population"] == "sped-up voices"
     assert "neural" in found["cues"]
     assert idiovox.score([pair], system=own)[0].log10_lr == pytest.approx(found["log10_lr"], abs=1e-4)
+
+
+def test_the_network_s_terms_reach_reports_galleries_and_vectors(own, corpus, cli, tmp_path, monkeypatch):
+    known, questioned = corpus / "june-fr-1-5.wav", corpus / "june-fr-2-5.wav"
+    idiovox.save_system(own, tmp_path / "own.idiovox")
+    monkeypatch.setenv("IDIOVOX_SYSTEM", str(tmp_path / "own.idiovox"))
+    found = json.loads(cli("compare", known, questioned, "--json", "--report", tmp_path / "report.html")[1])
+    terms = found["contributions"]
+    assert sum(term["cue"] == "neural" for term in terms) >= 20
+    total = found["offset"] + sum(term["log10_lr"] for term in terms)
+    assert total == pytest.approx(found["unbounded_log10_lr"], abs=1e-3)
+    idiovox.enroll(tmp_path / "gallery", [idiovox.Entry(idiovox.Recording(known), "june")], run=ONE_CORE)
+    search = json.loads(cli("identify", tmp_path / "gallery", questioned, "--json")[1])
+    assert search["ranking"][0]["unbounded_log10_lr"] == pytest.approx(total, abs=0.02)
+    assert search["system"] == found["system"] == f"own.idiovox ({own.sha256[:12]})"
+    assert idiovox.embed([known], run=ONE_CORE).vectors.shape == (1, 32)
 
 
 def test_a_system_refuses_another_neural_model(own, corpus, tmp_path):

@@ -12,9 +12,12 @@ import threading
 
 import numpy as np
 import pytest
+import soundfile
+from speaker_models import speaker_model
 
+import idiovox
 from idiovox import InputError
-from idiovox.calibration import downloads, neural_model, open_speech
+from idiovox.calibration import calibrating, downloads, neural_model, open_speech
 from idiovox.calibration.downloads import Download, fetch
 
 CONTENT = np.random.default_rng(0).bytes(300_000)
@@ -129,6 +132,32 @@ def test_the_archives_become_a_corpus_and_nothing_else_is_unpacked(server, monke
         *[("scaaaaaaaa", None, "", b"wav")] * 12,
     ]
     assert not list(tmp_path.rglob("up.wav"))
+
+
+def test_without_a_corpus_the_size_comes_first_and_the_shipped_system_is_the_start(
+    server, cli, voices, monkeypatch, tmp_path
+):
+    soundfile.write(flac := io.BytesIO(), voices["june-fr-1"][:64000], 16000, format="FLAC")
+    names = [f"LibriSpeech/dev-other/7/{chapter}/7-{chapter}-0000.flac" for chapter in (1, 2)]
+    wanted = published(server, content=archive(dict.fromkeys(names, flac.getvalue())))
+    given, model, output = {}, tmp_path / "model.onnx", tmp_path / "large.idiovox"
+
+    def build_system(entries, networks, _, *, base, population, **options):
+        given.update(
+            entries=len(entries), neural=bool(networks.neural), base=base.name, population=population
+        )
+        return base
+
+    model.write_bytes(speaker_model(end="bent"))
+    monkeypatch.setattr(open_speech, "ARCHIVES", (wanted,))
+    monkeypatch.setattr(calibrating, "build_system", build_system)
+    monkeypatch.setenv("IDIOVOX_SYSTEM", str(output))
+    status, _, err = cli("calibrate", "-o", output)
+    assert (status, "--neural" in err, server.asked) == (2, True, [])
+    status, _, err = cli("calibrate", "--neural-model", model, "-o", output)
+    assert (status, err.startswith("Fetching 1 MB"), "stays one term" in err) == (0, True, True)
+    shipped = idiovox.load_system("default").name
+    assert given == {"entries": 2, "neural": True, "base": shipped, "population": open_speech.POPULATION}
 
 
 @pytest.mark.parametrize("genuine", [True, False])
