@@ -120,13 +120,13 @@ def versions(
     group = zlib.crc32(
         f"{passage.entry.cell('corpus')} {passage.entry.cell('sex')}".casefold().encode(errors="replace")
     )
-    heard = [(passage.samples, 0)]
+    copies = [(passage.samples, 0)]
     for line in (0, shared) if paired else (0,):
         draws = np.random.default_rng([line, group] if line else rng.integers(1 << 30))
         for place, channel in enumerate(channels or usual_channels(draws)):
             samples = simulate(passage.samples, RATE_HZ, channel, draws.spawn(1)[0])
-            heard.append((samples, line and line + place * _SHARED_LINES))
-    for place, (samples, line) in enumerate(heard):
+            copies.append((samples, line and line + place * _SHARED_LINES))
+    for place, (samples, line) in enumerate(copies):
         length = round((short_s or rng.uniform(*_SHORT_S)) * RATE_HZ)
         cut = paired and len(samples) > 1.3 * length and (not line or rng.random() < 0.3)
         if not (cut and line):
