@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from idiovox.phones import boundaries
 from idiovox.phones.alignment import forced_paths
 from idiovox.phones.inventory import NO_UNIT, UNITS
-from idiovox.phones.labeller import heard_units, runs
+from idiovox.phones.labeller import likeliest_units, runs
 from idiovox.phones.text_mismatch import mismatches
 from idiovox.phones.transcript import Word
 from idiovox.phones.viterbi import PAUSE, STATES, states_of
@@ -72,7 +72,7 @@ def test_units_are_heard_without_text():
     words = some_words(5)
     blocks, truth = spoken(words, {0: 20, 8: 30})
     units = np.array([*(UNITS.index(p) for word in words for p in word.phonemes), NO_UNIT])
-    heard, wanted = heard_units(blocks), units[truth]
+    heard, wanted = likeliest_units(blocks), units[truth]
     assert np.array_equal(heard[runs(heard)[0]], wanted[runs(wanted)[0]])
     assert np.abs(runs(heard)[0] - runs(wanted)[0]).max() <= 1
 

@@ -10,7 +10,7 @@ from idiovox.cues.cellwise import CellwiseCue
 from idiovox.cues.pieces import around
 from idiovox.cues.source import Source
 from idiovox.dsp.features import DB, INPUT_SCALE, MELS_HZ
-from idiovox.dsp.quality import TELEPHONE_MELS, heard_top_hz
+from idiovox.dsp.quality import TELEPHONE_MELS, network_top_hz
 from idiovox.phones.inventory import UNITS
 from idiovox.phones.labeller import posteriors, runs, states_and_spectra
 
@@ -51,7 +51,7 @@ class PhonesCue(CellwiseCue):
         counts, sums = labelling.counts[1:], labelling.sums[1:]
         measured = means_of(counts, sums)
         measured.values[:, :_BANDS] -= sums[:, :_BANDS].sum(axis=0) / counts.sum()  # the channel
-        measured.values[:, np.tile(heard_top_hz(bandwidth_hz or 0) < MELS_HZ, len(_CEPSTRA))] = np.nan
+        measured.values[:, np.tile(network_top_hz(bandwidth_hz or 0) < MELS_HZ, len(_CEPSTRA))] = np.nan
         return measured
 
     def pieces(self, source: Source) -> Measurement:

@@ -21,11 +21,11 @@ _FRAME_S = 0.01
 def pitch_corrected_ltas(blocks: Iterable[np.ndarray], rate_hz: float) -> np.ndarray:
     """400 levels in dB at `LINES_HZ`, from mono blocks of up to about 30 s; NaN from half the rate up."""
     energy, periods = sum((_band_sums(block, rate_hz) for block in blocks), np.zeros((2, _BANDS)))
-    heard = energy > 0
-    if not heard.any():
+    filled = energy > 0
+    if not filled.any():
         raise InputError("The audio has no voiced speech, which a pitch-corrected LTAS needs.")
-    centres_hz = (np.flatnonzero(heard) + 0.5) * _BAND_HZ
-    levels_db = np.interp(LINES_HZ, centres_hz, 10 * np.log10(energy[heard] / periods[heard]))
+    centres_hz = (np.flatnonzero(filled) + 0.5) * _BAND_HZ
+    levels_db = np.interp(LINES_HZ, centres_hz, 10 * np.log10(energy[filled] / periods[filled]))
     return np.where(rate_hz / 2 > LINES_HZ, levels_db, np.nan)
 
 

@@ -40,7 +40,7 @@ def _mirrored(mel: np.ndarray) -> bool:
     return bool(DB * (image - low)[low >= np.median(low)].std() < 3 < DB * low.std())
 
 
-def heard_top_hz(bandwidth_hz: float) -> float:
+def network_top_hz(bandwidth_hz: float) -> float:
     """The highest frequency that the networks are given."""
     return bandwidth_hz if bandwidth_hz >= WIDEBAND_HZ else NARROW_TOP_HZ
 

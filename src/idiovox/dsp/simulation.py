@@ -54,9 +54,9 @@ def _acoustics(
     band = _telephone_band(lines_hz, rng) if channel.telephone else np.float32(1)
     if channel.handset or channel.telephone:
         band = band * _handset(lines_hz, rng)
-    heard = fft.irfft(spectrum * band, size)[: len(sound)]
+    filtered = fft.irfft(spectrum * band, size)[: len(sound)]
     if snr_db is None:
-        return heard
+        return filtered
     if channel.babble:
         spectrum = fft.rfft(_babble(sound, rng), size) * band
     else:
@@ -65,7 +65,7 @@ def _acoustics(
         white = rng.standard_normal(2 * len(lines_hz), np.float32).view(np.complex64)
         spectrum = white * (colour if on_the_line else colour * band)
     noise = fft.irfft(spectrum, size)[: len(sound)]
-    return heard + noise * np.float32(_speech_rms(heard, rate_hz) / _rms(noise) * 10 ** (-snr_db / 20))
+    return filtered + noise * np.float32(_speech_rms(filtered, rate_hz) / _rms(noise) * 10 ** (-snr_db / 20))
 
 
 def _babble(sound: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -33,7 +33,7 @@ class Spectrogram:
 
     def normalised(self, frames: slice | np.ndarray, channel: np.ndarray | None = None) -> np.ndarray:
         """A network's input for these frames."""
-        top_hz = quality.heard_top_hz(self.bandwidth_hz or 0)
+        top_hz = quality.network_top_hz(self.bandwidth_hz or 0)
         return features.normalised(self.mel[frames], self.channel if channel is None else channel, top_hz)
 
     def mean(self, frames: np.ndarray) -> np.ndarray:

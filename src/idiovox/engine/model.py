@@ -107,11 +107,11 @@ class System:
         population: Who the different-speaker proposition is about, in words.
         speakers: How many speakers the population statistics, and how many the calibration, rest on.
         channels: What was simulated.
-        most_hz: Every recording is heard only up to here.
+        most_hz: Every recording is used only up to here.
         cues: The cues that have weight, in the order of the fusions' weights.
         pairings: Those of ``wide``, ``mixed`` and ``narrow`` that the data covered.
         norms: Percentiles of each phone's figures in the population. Empty in a system of format 1.
-        trained_on: What the networks heard.
+        trained_on: What the networks were trained on.
         fitted_on: What any part of the system, or of the one it was adapted from, was fitted on.
     """
 

@@ -23,9 +23,9 @@ def profile_of(source: Source, cues: Iterable[str]) -> Profile:
         raise reason
     marks = landmarks(spectrogram.mel, speech.spoken)
     new = 1 - float(repeated_frames(marks, spectrogram.mel, speech.spoken)[speech.spoken].mean())
-    measured = {cue: CUES[cue].measure(source) for cue in dict.fromkeys([*cues, "ltas"])}
+    measurements = {cue: CUES[cue].measure(source) for cue in dict.fromkeys([*cues, "ltas"])}
     return Profile(
-        {cue: Measurement(found.counts * new, found.values) for cue, found in measured.items()},
+        {cue: Measurement(found.counts * new, found.values) for cue, found in measurements.items()},
         round(speech.speech_s * new, 2),
         spectrogram.bandwidth_hz or 0,
         speech.snr_db or 0,

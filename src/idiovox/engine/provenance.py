@@ -17,7 +17,7 @@ _PUBLISHED_NAMES = {
     r"0(\d{4})\d{4}": "so{}",  # speechocean762
     r"c?[ae]n\d+-([mf][a-z0-9]{3,4})-b": "{}",  # AN4
 }
-"""How the corpora that the shipped networks heard name their files, and the speaker's id that follows."""
+"""How the corpora that the shipped networks were trained on name their files, and the speaker's id that follows."""
 
 
 def short(hexadecimal: Iterable[str]) -> np.ndarray:

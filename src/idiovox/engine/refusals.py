@@ -46,7 +46,7 @@ def _cause_and_remedy(speech: Speech) -> tuple[str, str] | None:
         return f"it is not ordinary speech: vowels make {vowels:.0%} of it.", remedy
     if agreement is not None and agreement < _LEAST_AGREEMENT:
         return (
-            f"its labels do not match its sound: only {agreement:.0%} of the labelled time is heard as that "
+            f"its labels do not match its sound: only {agreement:.0%} of the labelled time sounds like that "
             "class of phone.",
             "Check that they belong to this file, or leave them out.",
         )

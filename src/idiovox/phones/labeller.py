@@ -23,8 +23,8 @@ class Labelling:
         units: (frames,) indices into `UNITS`, or `NO_UNIT`.
         counts: (STATES,) the frames that each state is expected to hold.
         sums: (STATES, 192) the sums of those frames' normalised spectra, and of their slopes and curves in time.
-        clarity: How sure the network was, on average, of the units that it heard; from 0 to 1.
-        agreement: With the user's labels, the share of their frames in which the network hears the same class.
+        clarity: How sure the network was, on average, of the units that it chose; from 0 to 1.
+        agreement: With the user's labels, the share of their frames in which the network finds the same class.
     """
 
     units: np.ndarray
@@ -43,19 +43,19 @@ def posteriors(spectrogram: Spectrogram, graph: bytes) -> Iterator[tuple[slice, 
 
 def label(spectrogram: Spectrogram, graph: bytes, given: np.ndarray | None = None) -> Labelling:
     """Label every frame. With ``given`` units, the network only finds each one's onset, middle and offset."""
-    heard, sureness = np.empty(len(spectrogram.mel), np.int8), 0.0
+    likeliest, sureness = np.empty(len(spectrogram.mel), np.int8), 0.0
     counts, sums = np.zeros(STATES), np.zeros((STATES, 3 * spectrogram.mel.shape[1]))
     for frames, chances in posteriors(spectrogram, graph):
         by_unit = _by_unit(chances)
-        heard[frames] = _elected(by_unit)
-        sureness += float(by_unit.max(axis=1) @ (heard[frames] != NO_UNIT))
+        likeliest[frames] = _elected(by_unit)
+        sureness += float(by_unit.max(axis=1) @ (likeliest[frames] != NO_UNIT))
         chances, spectra = states_and_spectra(spectrogram, frames, chances, given)
         counts += chances.sum(axis=0)
         sums += chances.T @ spectra
-    clarity = sureness / max(int(np.sum(heard != NO_UNIT)), 1)
+    clarity = sureness / max(int(np.sum(likeliest != NO_UNIT)), 1)
     if given is None:
-        return Labelling(without_blips(heard), counts, sums, clarity)
-    agreed = (CLASS_OF_UNIT[heard] == CLASS_OF_UNIT[given])[given != NO_UNIT]
+        return Labelling(without_blips(likeliest), counts, sums, clarity)
+    agreed = (CLASS_OF_UNIT[likeliest] == CLASS_OF_UNIT[given])[given != NO_UNIT]
     return Labelling(given, counts, sums, clarity, float(agreed.mean()) if len(agreed) else None)
 
 
@@ -73,7 +73,7 @@ def states_and_spectra(
     return chances, np.hstack([near[2:-2], slopes, curves])
 
 
-def heard_units(blocks: Iterable[np.ndarray]) -> np.ndarray:
+def likeliest_units(blocks: Iterable[np.ndarray]) -> np.ndarray:
     """`Labelling.units` alone, from blocks of (frames, STATES) probabilities."""
     return without_blips(np.hstack([np.zeros(0, np.int8), *(_elected(_by_unit(block)) for block in blocks)]))
 

@@ -13,7 +13,7 @@ from idiovox.intervals import Interval, Phone, Tier, phone_tier
 from idiovox.phones.alignment import forced_paths
 from idiovox.phones.boundaries import sharpened
 from idiovox.phones.inventory import NO_UNIT, UNITS, phone_class
-from idiovox.phones.labeller import heard_units, posteriors, runs
+from idiovox.phones.labeller import likeliest_units, posteriors, runs
 from idiovox.phones.pronunciation import as_written
 from idiovox.phones.speech import AnalysedSound, analyse_sound
 from idiovox.phones.text_mismatch import Places, mismatches
@@ -75,7 +75,7 @@ def align_sound(sound: AnalysedSound, words: Sequence[Word] | None = None, langu
     """`align` for audio that is already decoded."""
     facts = sound.facts
     if words is None:
-        phones = sharpened_phones(sound, heard_units(_chances(sound)))
+        phones = sharpened_phones(sound, likeliest_units(_chances(sound)))
         silent = [f"{sound.recording}: no speech was found."] * (not phones)
         return Alignment(phones, (), facts.duration_s, (*facts.cautions, *silent))
 
