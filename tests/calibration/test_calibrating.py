@@ -1,4 +1,5 @@
 import dataclasses
+import functools
 import json
 
 import numpy as np
@@ -9,6 +10,7 @@ from speaker_models import speaker_model
 
 import idiovox
 from idiovox import InputError
+from idiovox.dsp.channels import Channel
 from idiovox.engine import file as system_file
 
 SESSIONS = {"allison": ("allison-en-1", "allison-es"), "june": ("june-fr-1", "june-fr-2")}
@@ -163,6 +165,9 @@ def test_cross_validation_never_scores_a_speaker_that_it_calibrated_on(corpus, m
         overlaps.append(fitted[-1] & {known.passages[row].speaker for row in rows})
         return score(system, known, chosen)
 
+    # One cheap wideband channel, so that each of the six systems has one pairing to fit, and not three.
+    recipe = functools.partial(known_pairs.recipe_for, channels=(Channel.parse("handset"),))
+    monkeypatch.setattr(known_pairs, "recipe_for", recipe)
     monkeypatch.setattr(known_pairs, "fit_system", fit_and_note)
     monkeypatch.setattr(known_pairs, "scored_by", score_and_note)
     found = idiovox.validate(corpus, run=ONE_CORE)
