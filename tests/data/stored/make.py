@@ -5,6 +5,7 @@ open. Never make one again: when a format changes, add a folder.
 """
 
 import json
+import random
 import subprocess
 import sys
 import tempfile
@@ -35,6 +36,10 @@ TEXTS = (
 def spoken(voice, text, folder):
     variant, pitch = voice.split("-")
     path = folder / f"{voice}-{text}.flac"
+    words = TEXTS[text].split()
+    random.Random(voice).shuffle(
+        words
+    )  # two voices that say the same can be so alike as to be the same audio
     command = [
         "espeak-ng",
         "-v",
@@ -45,7 +50,7 @@ def spoken(voice, text, folder):
         str(150 + 10 * text),
         "-w",
         path,
-        TEXTS[text],
+        " ".join(words),
     ]
     subprocess.run(command, check=True)
     soundfile.write(path, idiovox.read_samples(path, 8000) / 2, 8000)
