@@ -20,7 +20,7 @@ MOST_NAME_LENGTH = 200
 
 @dataclass(frozen=True)
 class EnrolledSpeaker:
-    """``speech_s`` leaves out pauses, as the last system to be used heard them."""
+    """``speech_s`` leaves out pauses, as the last system to be used found them."""
 
     speaker: str
     speech_s: float

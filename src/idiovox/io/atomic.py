@@ -11,7 +11,7 @@ from pathlib import Path
 from idiovox.errors import InputError, ResourceError
 from idiovox.recording import StrPath
 
-_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _unfinished: set[Path] = set()
 
 
@@ -28,7 +28,7 @@ def replacing(path: StrPath, *, private: bool = False, durable: bool = True) -> 
     """
     path = Path(path)
     temporary = None
-    caught = _catch_endings()
+    caught = _catch_stop_signals()
     try:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give the name of a file to write.")
@@ -63,23 +63,23 @@ def replacing(path: StrPath, *, private: bool = False, durable: bool = True) -> 
             with suppress(OSError):
                 temporary.unlink()
             _unfinished.discard(temporary)
-        for ending in caught:
-            signal.signal(ending, signal.SIG_DFL)
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)
 
 
-def _catch_endings() -> list[signal.Signals]:
+def _catch_stop_signals() -> list[signal.Signals]:
     """Take over the signals that would end the process without running any ``finally``."""
     if threading.current_thread() is not threading.main_thread():
         return []
-    caught = [ending for ending in _ENDINGS if signal.getsignal(ending) == signal.SIG_DFL]
-    for ending in caught:
-        signal.signal(ending, _tidy_and_end)
+    caught = [number for number in _STOP_SIGNALS if signal.getsignal(number) == signal.SIG_DFL]
+    for number in caught:
+        signal.signal(number, _tidy_and_end)
     return caught
 
 
-def _tidy_and_end(ending: int, frame: object) -> None:
+def _tidy_and_end(number: int, frame: object) -> None:
     for temporary in list(_unfinished):
         with suppress(OSError):
             temporary.unlink()
-    signal.signal(ending, signal.SIG_DFL)
-    signal.raise_signal(ending)
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
