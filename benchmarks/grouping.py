@@ -112,9 +112,8 @@ def accuracy(rows: list[tuple], profiles: list, system: idiovox.System, *, sweep
     scores = {"cosine": cosines[pairs], "main cue": main, "unbounded LR": log10_lrs(*sides, system).unbounded}
     for name, own in scores.items():
         eer = idiovox.eer(own[(same & ~sitting)[pairs]], own[~same[pairs]])
-        print(
-            f"{name}: EER across sessions {eer:.2%}, rank correlation with cosine {spearmanr(own, cosines[pairs])[0]:.3f}"
-        )
+        rho = spearmanr(own, cosines[pairs])[0]
+        print(f"{name}: EER across sessions {eer:.2%}, rank correlation with the cosine {rho:.3f}")
 
 
 def speed(profiles: list, system: idiovox.System) -> list[Row]:

@@ -142,6 +142,12 @@ def test_nists_sides_are_trials_of_their_own(tmp_path):
     assert idiovox.evaluate(tmp_path / "scores", tmp_path / "key").eer_pct == 0
 
 
+def test_names_meet_in_either_unicode_form(tmp_path):
+    (tmp_path / "scores").write_text("a \u00e9 1\na b 0", encoding="utf-8")
+    (tmp_path / "key").write_text("a e\u0301 target\na b nontarget", encoding="utf-8")
+    assert idiovox.evaluate(tmp_path / "scores", tmp_path / "key").systems[0].unscored == 0
+
+
 def test_a_long_list_keeps_its_line_numbers(tmp_path):
     (tmp_path / "scores").write_text("# a b\n\n" + "1.5 target\n" * 5000 + "high nontarget\n")
     with pytest.raises(idiovox.InputError, match="line 5003: score is 'high'"):

@@ -47,7 +47,7 @@ def translate(symbols: Sequence[str], alphabet: str | None, path: Path) -> tuple
         raise InputError(
             f"{path} fits several alphabets: {differing[0]!r} is {meanings}.", "Name one with {alphabet}."
         )
-    caution = f"{n_unknown} labels are unknown in {best[0]} and were left out: {shown}"
+    caution = f"{n_unknown} labels are unknown in {best[0]} and have no IPA: {shown}"
     notes = [caution] if unknown else []
     if best[0].endswith("sampa"):
         if not alphabet:

@@ -83,9 +83,9 @@ def acoustics(
     spans_s, classes = np.array([(p.start, p.end) for p in phones]), np.array([p.phone_class for p in phones])
     lengths_s, joined_s = spans_s[:, 1] - spans_s[:, 0], reader.timeline.from_file(spans_s)
     times_s = _joined(spans_s[:, :1] + lengths_s[:, None] * shares, reader.timeline)
-    heard = ~np.isnan(times_s)
-    resonant = heard & ((classes != "fricative") & (classes != "occlusive"))[:, None]
-    noisy = heard[:, 0] & ((classes == "fricative") | (classes == ""))
+    selected = ~np.isnan(times_s)
+    resonant = selected & ((classes != "fricative") & (classes != "occlusive"))[:, None]
+    noisy = selected[:, 0] & ((classes == "fricative") | (classes == ""))
     steps_s = np.arange(_LONG_TERM_STEP_S / 2, count / rate_hz, _LONG_TERM_STEP_S)
     formant_times_s = np.concatenate(
         [times_s[resonant], steps_s[_inside(steps_s, joined_s[classes == "vowel"])]]
@@ -113,7 +113,7 @@ def acoustics(
         labels,
         _words(phones, found.words),
         found.source,
-        np.where(heard, f0_at(track_hz, np.nan_to_num(times_s)), np.nan),
+        np.where(selected, f0_at(track_hz, np.nan_to_num(times_s)), np.nan),
         intensity_db.reshape(times_s.shape),
         moments,
         resonant,
@@ -123,7 +123,7 @@ def acoustics(
         track_hz[voiced],
         rate_hz,
         bandwidth_hz,
-        (*(text.replace("were left out", "have no IPA") for text in found.cautions), *cautions),
+        (*found.cautions, *cautions),
     )
 
 

@@ -85,14 +85,14 @@ def collect_tokens(
         for spectrum in spectra
         for scale in scales
     }
-    heard = ~np.isnan(levels_db[spectra[0], scales[0]][:, 0])
-    if not heard.all():
-        cautions.append(f"{np.count_nonzero(~heard)} tokens lie in digital silence and are left out.")
+    sounding = ~np.isnan(levels_db[spectra[0], scales[0]][:, 0])
+    if not sounding.all():
+        cautions.append(f"{np.count_nonzero(~sounding)} tokens lie in digital silence and are left out.")
     for key, levels in levels_db.items():
-        levels_db[key] = levels[heard, : len(centres_hz[key[1]])]
+        levels_db[key] = levels[sounding, : len(centres_hz[key[1]])]
     names, numbers = numbered(result.source for result in found.values())
     sources = dict(zip(names, np.bincount(numbers).tolist(), strict=True))
-    kept = tuple(token for token, is_heard in zip(tokens, heard, strict=True) if is_heard)
+    kept = tuple(token for token, sounds in zip(tokens, sounding, strict=True) if sounds)
     return TokenSet(kept, levels_db, centres_hz, sources, tuple(cautions))
 
 

@@ -17,7 +17,14 @@ from idiovox.recording import Entry
 from idiovox.runs.parallel import Run
 from idiovox.runs.profiles import scales_of
 from idiovox.stats.linkage import average_linkage
-from idiovox.verbs.listing import RecordingsLike, as_entries, entry_name, selected, without_shared_folder
+from idiovox.verbs.listing import (
+    RecordingsLike,
+    as_entries,
+    entry_name,
+    entry_path,
+    selected,
+    without_shared_folder,
+)
 
 THRESHOLD = 1.0
 """The mean log10 LR at which two groups are joined. ``python -m benchmarks.grouping train`` chose it."""
@@ -134,8 +141,7 @@ def group_profiled(scales: Scales, entries: Sequence[Entry], system: System, thr
     usable = np.setdiff1d(np.arange(len(entries)), list(refusals))
     if not len(usable):
         raise InputError(f"None of the recordings can be used. The first: {refusals[0]}")
-    highest = min(pairing.bounds[1] for pairing in system.pairings.values())
-    lrs, nearest = _all_pairs(scales, usable, len(entries), highest)
+    lrs, nearest = _all_pairs(scales, usable, len(entries))
     numbers, order = average_linkage(lrs[np.ix_(usable, usable)], threshold)
     names, groups = without_shared_folder([entry_name(entry) for entry in entries]), []
     places: dict[int, tuple[int | None, float | None]] = dict.fromkeys(refusals, (None, None))
@@ -147,9 +153,15 @@ def group_profiled(scales: Scales, entries: Sequence[Entry], system: System, thr
             known = own[~np.isnan(own)]
             places[row] = number + 1, round(float(known.mean()), 5) if len(known) else None
     members = tuple(
-        Member(str(entry.recording.path or name), name, *places[row], refusals.get(row))
+        Member(
+            entry_path(entry) if entry.speaker else str(entry.recording.path or name),
+            name,
+            *places[row],
+            refusals.get(row),
+        )
         for row, (entry, name) in enumerate(zip(entries, names, strict=True))
     )
+    highest = min(pairing.bounds[1] for pairing in system.pairings.values())
     lacking = (int(np.isnan(lrs).sum()) - len(lrs) ** 2 + len(usable) * (len(usable) - 1)) // 2
     doubts = (
         (
@@ -167,9 +179,7 @@ def group_profiled(scales: Scales, entries: Sequence[Entry], system: System, thr
     return Grouping(members, tuple(groups), threshold, system, cautions, lrs, usable[order])
 
 
-def _all_pairs(
-    scales: Scales, usable: np.ndarray, count: int, highest: float
-) -> tuple[np.ndarray, np.ndarray]:
+def _all_pairs(scales: Scales, usable: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The table of log10 LRs, and (2, n) each recording with the later one that it is most like."""
     table, nearest = np.full((count, count), np.nan, np.float32), [np.zeros((2, 0), int)]
     step = max(1, _PAIRS_AT_ONCE // len(usable))
@@ -177,12 +187,10 @@ def _all_pairs(
         block = usable[start : start + step]
         above, later = np.nonzero(block[:, None] < usable)
         first, second = block[above], usable[later]
-        found = scales.weigh(first, second)
-        copies = [pair for pair, error in found.refusals.items() if isinstance(error, SharedAudioError)]
-        found.log10_lr[copies], found.unbounded_log10_lr[copies] = highest, 2 * highest
-        table[first, second] = table[second, first] = found.log10_lr
+        found = scales.log10_lrs(first, second)
+        table[first, second] = table[second, first] = found.bounded
         likeness = np.zeros((len(block), len(usable)))
-        likeness[above, later] = np.nan_to_num(found.unbounded_log10_lr)
+        likeness[above, later] = np.nan_to_num(found.unbounded)
         nearest.append(np.array([block, usable[likeness.argmax(axis=1)]])[:, likeness.max(axis=1) > 0])
     return table, np.hstack(nearest)
 

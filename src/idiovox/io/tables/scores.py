@@ -2,9 +2,11 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -102,7 +104,8 @@ class TrialTable:
 
 
 def hashes(names: Sequence[str]) -> np.ndarray:
-    return np.fromiter(map(hash, map(str.strip, names)), np.int64, len(names))
+    tidy = map(partial(unicodedata.normalize, "NFC"), map(str.strip, names))
+    return np.fromiter(map(hash, tidy), np.int64, len(names))
 
 
 def read_scores(path: StrPath, *, columns: Sequence[str] = (), by: str | None = None) -> TrialTable:
