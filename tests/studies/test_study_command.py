@@ -58,6 +58,7 @@ def test_phonemes_prints_the_tables_and_writes_every_test(manifest, tmp_path):
     )
     assert "the corpus's labels" in printed
     assert all(f"Table {n}." in printed for n in (1, 2, 3))
+    assert "\\u000a" not in printed
     total = read(tmp_path / "rows.csv")[0]
     tests = [
         t for t in read(tmp_path / "tests.csv") if (t["context"], t["matching"]) == ("triplet", "explicit")

@@ -39,7 +39,7 @@ def print_tables(heading: str, tables: Iterable[Table], cautions: Iterable[str])
     for table in tables:
         grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for column, name in enumerate(table.header):
-            grid.add_column(printable(name), justify="left" if column < table.labels else "right")
+            grid.add_column(printable(name, lines=True), justify="left" if column < table.labels else "right")
         for row in table.rows:
             grid.add_row(*map(printable, row))
         prose.print(f"\n{printable(table.title)}", style="bold")
