@@ -17,8 +17,8 @@ from . import labeller, outliner, traits
 from .channels import Channels
 from .export import exported
 
-LABELLER_ROUNDS = (1000, 1400, 4000, 9000)
-TRAIT_STEPS = 15_000
+LABELLER_ROUNDS = (900, 1200, 2500, 6500)
+TRAIT_STEPS = 9_500
 _ONE_CORE = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -48,10 +48,7 @@ def trained_networks(
     _, sources = numbered((entry.columns["corpus"], entry.language == "en") for entry in firsts)
     own_clips = [[clips[row] for row in rows] for rows in speakers]
     with loky.ProcessPoolExecutor(2, env=_ONE_CORE) as pool:
-        for job in [
-            pool.submit(traits.spectrograms, own_clips, channels, work, seed) for seed in traits.SEEDS
-        ]:
-            job.result()
+        pool.submit(traits.spectrograms, own_clips, channels, work).result()
         jobs = [
             pool.submit(traits.train, sources, channels, work, steps=TRAIT_STEPS),
             pool.submit(labeller.train, entries, clips, channels, work, rounds=LABELLER_ROUNDS),

@@ -18,10 +18,9 @@ from .loop import optimise
 
 SPEEDS = (0.84, 0.92, 1.0, 1.08, 1.17)  # each speed makes a new voice
 VERSIONS = (0.27, 0.22, 0.35, 0.16)  # how often a chunk is clean, in another room, by telephone, or treated
-SEEDS = (0, 1)  # each draws other rooms and lines
 SIZE = 192
-_SCALE = 30
-_MEAN_PENALTY = 3
+_SCALE, _MARGIN = 30, 0.2
+_MEAN_PENALTY = 2
 
 
 def _stage(inputs: int, outputs: int, size: int, stride: tuple[int, int]) -> nn.Sequential:
@@ -50,7 +49,7 @@ class Traits(nn.Module):
         nn.init.zeros_(self.across[-1][1].weight)
         self.pooled_norm = nn.BatchNorm1d(2 * 768, affine=False)
         self.projection = nn.Linear(2 * 768, SIZE, bias=False)
-        self.voices = nn.Parameter(0.1 * torch.randn(voices, SIZE))
+        self.voices = nn.Parameter(0.01 * torch.randn(voices, SIZE))
 
     def forward(self, mel: torch.Tensor) -> torch.Tensor:
         """(batch, frames, 64) to (batch, frames / 4, 768)."""
@@ -73,11 +72,11 @@ def _without_long_pauses(clip: np.ndarray) -> np.ndarray:
     return samples[_near_speech(log_mel_of(samples), 10).repeat(HOP)]
 
 
-def spectrograms(speakers: list[list[np.ndarray]], channels: Channels, work: Path, seed: int) -> None:
+def spectrograms(speakers: list[list[np.ndarray]], channels: Channels, work: Path) -> None:
     """Store the log-mel speech (frames, version, 64) of every speaker at every speed, and where each voice starts."""
-    if (starts := work / f"voices-{seed}.npy").exists():
+    if (starts := work / "voices.npy").exists():
         return
-    rng, lengths = np.random.default_rng(seed), []
+    rng, lengths = np.random.default_rng(0), []
     with starts.with_suffix(".f16").open("wb") as file:
         for clips in speakers:
             rows = np.sort(rng.permutation(len(clips))[:16])
@@ -97,13 +96,15 @@ def chunks_of(
     noise_mel: np.ndarray,
     rng: np.random.Generator,
 ) -> torch.Tensor:
-    """A degraded network input of each voice, at a random tempo."""
-    batch, versions = len(voices), rng.choice(len(VERSIONS), len(voices), p=VERSIONS)
+    """Two degraded network inputs of each voice, side by side, from different halves of its speech."""
+    sizes, sides = np.diff(starts)[voices].repeat(2)[:, None], np.tile([[0], [1]], (len(voices), 1))
+    batch, versions = len(sides), rng.choice(len(VERSIONS), len(sides), p=VERSIONS)
     steps = (np.arange(length) * rng.uniform(0.88, 1.14, (batch, 1))).round().astype(int)
-    # Often two pieces from anywhere in the voice's speech, so that no sentence can be learnt by heart.
+    # Often two pieces from anywhere in the half, so that no sentence can be learnt by heart.
     jumps = rng.integers(1 << 30, size=(batch, 1)) * (rng.random((batch, 1)) < 0.5)
     offsets = rng.integers(1 << 30, size=(batch, 1)) + steps + jumps * (np.arange(length) >= length // 2)
-    rows = starts[voices, None] + offsets % np.diff(starts)[voices, None]
+    halves = rng.integers(1 << 30, size=(len(voices), 1)).repeat(2, axis=0) + sides * (sizes // 2)
+    rows = starts[voices.repeat(2), None] + (halves + offsets % (sizes // 2)) % sizes
     mel = with_other_pitch(frames[rows, versions[:, None]].astype(np.float32), rng, 0.2)
     mel = with_distortion(with_background(mel, noise_mel, rng, 0.3), rng)
     chunks = network_input(mel, mel.mean(axis=1), versions == TELEPHONE, rng)
@@ -112,21 +113,19 @@ def chunks_of(
 
 
 def train(sources: np.ndarray, channels: Channels, work: Path, *, steps: int) -> Traits:
-    """Additive-margin training on chunks of one to three seconds of the stored `spectrograms`.
+    """Training on chunks of one to three seconds of the stored `spectrograms`.
 
+    Each chunk must find its voice among all voices, by a margin, and its partner among the batch's chunks.
     ``sources`` numbers each speaker's corpus. A voice competes only with those of its own corpus, and each
     corpus's mean embedding is drawn to zero, so that recognising a corpus, its room or its words gains nothing.
     """
     torch.manual_seed(0)
     model, rng = Traits(len(sources) * len(SPEEDS)), np.random.default_rng(0)
-    stored = [
-        (
-            np.memmap(work / f"voices-{seed}.f16", np.float16, "r").reshape(-1, len(VERSIONS), 64),
-            np.load(work / f"voices-{seed}.npy"),
-        )
-        for seed in SEEDS
-    ]
-    lengths, noise_mel = np.diff(stored[0][1]), log_mel_of(channels.noise)
+    stored = (
+        np.memmap(work / "voices.f16", np.float16, "r").reshape(-1, len(VERSIONS), 64),
+        np.load(work / "voices.npy"),
+    )
+    lengths, noise_mel = np.diff(stored[1]), log_mel_of(channels.noise)
     chance = (
         np.minimum(lengths, 6000) ** 0.7 * np.minimum(lengths / 600, 1) ** 0.5
     )  # a few words are learnt by heart
@@ -137,19 +136,22 @@ def train(sources: np.ndarray, channels: Channels, work: Path, *, steps: int) ->
     means = torch.zeros(len(members), SIZE)
 
     def loss_at(done: float) -> torch.Tensor:
-        model.stages[0].requires_grad_(done < 0.45)  # it settles early, and costs a third of the time
-        batch, length = (96, 128) if done < 0.3 else (64, 192) if done < 0.92 else (48, 288)
-        voices = rng.choice(len(chance), batch, p=chance / chance.sum())
+        model.stages[0].requires_grad_(done < 0.35)  # it settles early, and costs a third of the time
+        count, length = (64, 96) if done < 0.25 else (40, 160) if done < 0.92 else (24, 272)
+        voices = rng.choice(len(chance), count, replace=False, p=chance / chance.sum())
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-            features = model(chunks_of(*stored[rng.integers(len(stored))], voices, length, noise_mel, rng))
-        embeddings, target = functional.normalize(model.embedding(features.float())), torch.from_numpy(voices)
-        margin = -_SCALE * 0.2 * min(1, done / 0.25)
-        logits = _SCALE * embeddings @ functional.normalize(model.voices).T
-        logits = logits + rivals[corpus[target]].scatter(1, target[:, None], margin)
-        own = members[:, target]
-        means.add_(0.01 * (own @ embeddings.detach() - own.sum(1, keepdim=True) * means))
+            features = model(chunks_of(*stored, voices, length, noise_mel, rng))
+        embeddings = functional.normalize(model.embedding(features.float()))
+        target, grown = torch.from_numpy(voices.repeat(2)), min(1, done / 0.4)
+        # A large scale on features that say nothing yet makes the embeddings collapse into one direction.
+        scale, own, places = 10 + (_SCALE - 10) * grown, members[:, target], torch.arange(2 * count)
+        logits = scale * embeddings @ functional.normalize(model.voices).T
+        logits = logits + rivals[corpus[target]].scatter(1, target[:, None], -scale * _MARGIN * grown)
+        among = (10 + 4 * grown) * embeddings @ embeddings.T - 100 * (1 - own.T @ own + torch.eye(2 * count))
+        means.add_(0.005 * (own @ embeddings.detach() - own.sum(1, keepdim=True) * means))
         return (
             functional.cross_entropy(logits, target)
+            + (2.5 - 1.5 * grown) * functional.cross_entropy(among, places ^ 1)
             + _MEAN_PENALTY * (embeddings * means[corpus[target]]).sum(1).mean()
         )
 
