@@ -55,7 +55,7 @@ def case(tmp_path_factory):
     [
         (Conditions(7.6, 3400, 19, "gsm_ms", 13), STUDIO, 7, "noise:20,telephone,gsm"),
         (Conditions(300, 8000, 55, "pcm_s16le", 700), STUDIO, 60, "handset"),
-        (Conditions(23, 7000, 11, "opus", 17), STUDIO, 20, "noise:10,handset,opus:16k"),
+        (Conditions(23, 7000, 11, "opus", 17), STUDIO, 23, "noise:10,handset,opus:16k"),
         (Conditions(5, 3500, 50, "amr_nb", 12), STUDIO, 5, "noise:40,telephone,g723"),
         (Conditions(5, 3400, 25, "pcm_alaw", 64), Conditions(60, 3400, 22, "pcm_alaw", 64), 5, ""),
         (Conditions(5, 8000, 17, "flac", 64), Conditions(60, 8000, 20, "flac", 64), 5, "noise:20,handset"),

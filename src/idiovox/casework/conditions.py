@@ -79,7 +79,7 @@ def match(exhibit: Conditions, corpus: Conditions) -> Match:
         codecs=_codecs(exhibit) if exhibit.codec != corpus.codec or telephone else (),
     )
     speech_s = int(np.clip(exhibit.speech_s, 2, LONGEST_S))
-    return Match(speech_s if speech_s < 10 else speech_s // 5 * 5, exhibit.narrow or corpus.narrow, channel)
+    return Match(speech_s if speech_s < 30 else speech_s // 5 * 5, exhibit.narrow or corpus.narrow, channel)
 
 
 def _codecs(exhibit: Conditions) -> tuple[tuple[str, float | None], ...]:

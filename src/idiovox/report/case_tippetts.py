@@ -50,6 +50,6 @@ def tippetts(result: CaseResult) -> Iterator[Tippett]:
             f"Tippett plot of {found.same:,} same-speaker and {found.different:,} different-speaker {kind} "
             f"({PAIRING_NAMES[name]}). The LR points the wrong way for {found.same_misleading_pct:.1f}% and "
             f"{found.different_misleading_pct:.1f}% of them, and Cllr is {found.cllr:.2f}. "
-            f"Black marks {own[0].name if len(own) == 1 else f'{len(own)} of the results'}."
+            + (f"Black marks {own[0].name}." if len(own) == 1 else "Black marks this case's LRs.")
         )
         yield Tippett(same, different, [finding.log10_lr or 0 for finding in own], caption)
