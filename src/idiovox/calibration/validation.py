@@ -18,8 +18,8 @@ from idiovox.io.tables.corpus import CorpusLike, as_corpus
 from idiovox.names import listed
 from idiovox.recording import Entry
 from idiovox.runs.parallel import Run
-from idiovox.stats.bootstrap import bootstrap, interval
 from idiovox.stats.performance import Performance, performance
+from idiovox.stats.uncertainty import performance_intervals
 
 _FIGURES = tuple(field.name for field in dataclasses.fields(Performance))[2:]
 
@@ -196,11 +196,7 @@ def validate(
     if same.all() or not same.any():
         raise InputError("The system is not calibrated for this corpus's bandwidths. Test another one.")
     names, numbers = np.unique([entry.speaker for entry in known.entries], return_inverse=True)
-    draws = bootstrap(
-        lambda weights: dataclasses.astuple(performance(lrs, same, weights))[2:],
-        *numbers[pairs].T,
-        draws=int(np.clip(4e6 // len(lrs), 100, 1000)),
-    ).reshape(-1, len(_FIGURES))
+    intervals = performance_intervals(lrs, same, numbers[pairs].T)
     values = np.array([entry.cell(by).casefold() if by else "" for entry in known.entries])
     cells, groups = _by_value(lrs, same, np.equal(*values[pairs].T), by) if by else ((), {})
     return Validation(
@@ -211,7 +207,7 @@ def validate(
         lrs,
         same,
         performance(lrs, same),
-        dict(zip(_FIGURES, map(interval, draws.T), strict=True)),
+        {name: intervals[name] for name in _FIGURES},
         by,
         cells,
         groups,

@@ -53,10 +53,10 @@ def identification_tables(found: Identification, top: int) -> list[Table]:
     ranking = Table(
         "Ranking"
         + f", the first {len(shown):,} of {len(found.ranking):,}" * (len(shown) < len(found.ranking)),
-        ("Speaker", "Strongest phones", "log10 LR", "LR", f"LR / {found.searched:,}", "Supported"),
+        ("Speaker", "Phones to check", "log10 LR", "LR", f"LR / {found.searched:,}", "Supported"),
         tuple(map(_ranking_row, shown)),
         f"The LR is that of a one-to-one comparison. Supported: {10**SUPPORTED:g} or more after dividing it by the "
-        "speakers searched.",
+        "speakers searched. The phones have the largest terms, which may be chance; compare gives their intervals.",
         labels=2,
     )
     return [ranking, quality_table([(found.questioned.recording.name, found.questioned)])]
