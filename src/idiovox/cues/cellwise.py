@@ -10,7 +10,7 @@ from idiovox.cues.pieces import PiecedCue, fractions
 from idiovox.stats.subspaces import discriminants, speaker_means
 
 _HALF_RELIABLE = 8  # frames
-_PRIOR_TAKES = 20  # a rare cell borrows this much from the covariance of all cells
+_PRIOR_RECORDINGS = 20  # a rare cell borrows this much from the covariance of all cells
 
 
 class CellwiseCue(PiecedCue):
@@ -38,7 +38,7 @@ class CellwiseCue(PiecedCue):
             covariances.append(np.stack([within, total * amounts[-1] / (weights.sum() + 1e-6)]).astype(float))
         usual = np.sum(covariances, axis=0) / np.sum(amounts)
         maps = [
-            discriminants(*(own + _PRIOR_TAKES * usual) / (amount + _PRIOR_TAKES), count=self.kept)
+            discriminants(*(own + _PRIOR_RECORDINGS * usual) / (amount + _PRIOR_RECORDINGS), count=self.kept)
             for own, amount in zip(covariances, amounts, strict=True)
         ]
         return {"smoothing": smoothing, "cell_maps": np.array(maps, np.float32)}

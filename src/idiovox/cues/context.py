@@ -24,16 +24,17 @@ class ContextCue(CellwiseCue):
     kept = 8
 
     def measure(self, source: Source) -> Measurement:
-        return self._measured(source.speech, source.speech.spoken)
+        return self._measure_frames(source.speech, source.speech.spoken)
 
     def pieces(self, source: Source) -> Measurement:
         speech, piece_of = source.speech, source.piece_of
         own = [
-            self._measured(speech, speech.spoken & (piece_of == piece)) for piece in range(piece_of[-1] + 1)
+            self._measure_frames(speech, speech.spoken & (piece_of == piece))
+            for piece in range(piece_of[-1] + 1)
         ]
         return around(stacked(own), self.measure(source))
 
-    def _measured(self, speech: Speech, chosen: np.ndarray) -> Measurement:
+    def _measure_frames(self, speech: Speech, chosen: np.ndarray) -> Measurement:
         """Of the frames in a mask. A rare triplet backs off to its two doublets, and a rare doublet to the phone."""
         starts, ends, units = speech.tokens
         kinds = _KIND[np.pad(units, 1, constant_values=NO_UNIT)]

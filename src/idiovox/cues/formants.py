@@ -35,8 +35,8 @@ def _middles(source: Source, vowels: Sequence[str]) -> Measurement:
     for block, samples in source.speech.sound.blocks():
         if len(inside := frames[(frames >= block.start) & (frames < block.stop)] - block.start):
             tracks.append(formant_track(samples, RATE_HZ, ceiling_hz=ceiling_hz, frames=inside)[:, :3])
-    log_hz, heard = np.log(np.concatenate(tracks)), source.speech.labelling.units[frames]
-    by_vowel = [log_hz[heard == UNITS.index(vowel), formant] for vowel in vowels for formant in (0, 1)]
+    log_hz, unit_at = np.log(np.concatenate(tracks)), source.speech.labelling.units[frames]
+    by_vowel = [log_hz[unit_at == UNITS.index(vowel), formant] for vowel in vowels for formant in (0, 1)]
     return summarised([*((track, np.mean) for track in log_hz.T), *((x, np.median) for x in by_vowel)])
 
 

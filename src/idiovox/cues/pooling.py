@@ -25,20 +25,20 @@ def embedding_terms(
         variance_floor: What the network adds to a variance before it takes the root.
     """
     counts = np.bincount(cells, minlength=size)
-    heard, rows = np.unique(cells, return_inverse=True)
+    present, rows = np.unique(cells, return_inverse=True)
     totals, first = np.zeros(0), 0
     for outputs in blocks:
         if not first:
-            totals = np.zeros((2, len(heard), *outputs.shape[1:]))
+            totals = np.zeros((2, len(present), *outputs.shape[1:]))
         own = rows[first : (first := first + len(outputs))]
         for row in np.unique(own):
             totals[:, row] += moments(outputs[own == row])
     # A standard deviation is a variance over itself, and a variance is a sum over frames.
     mean = totals[0].sum(axis=0) / len(cells)
-    squares = totals[1] - 2 * mean * totals[0] + counts[heard, None, None] * (mean**2 + variance_floor)
+    squares = totals[1] - 2 * mean * totals[0] + counts[present, None, None] * (mean**2 + variance_floor)
     terms = projected(totals[0], squares / np.sqrt(squares.sum(axis=0) / len(cells)), projection)
     sums = np.zeros((size, terms.shape[1]), np.float32)
-    sums[heard] = terms
+    sums[present] = terms
     return counts.astype(float), sums
 
 
