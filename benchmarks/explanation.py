@@ -116,7 +116,7 @@ def truth(system: idiovox.System, train: bool) -> None:
 
 
 def halves(train: bool, count: int) -> Iterator[list[tuple[np.ndarray, np.ndarray]]]:
-    """For ``count`` pairs, half of them of one speaker: the two sides' first halves, and their second."""
+    """For ``count`` pairs, of one speaker and of two in turn: the two sides' first halves, and their second."""
     for known, questioned, other in triples(train, count // 2):
         for second in (questioned, other):
             yield [(known[start : start + HALF], second[start : start + HALF]) for start in (0, HALF)]
@@ -125,13 +125,14 @@ def halves(train: bool, count: int) -> Iterator[list[tuple[np.ndarray, np.ndarra
 def steadiness(results: list[list[idiovox.Comparison]]) -> None:
     """Each half's terms are held against the other half's. A term that the other half lacks has not kept its sign."""
     for kind, field in (("phones", "phone_terms"), ("classes", "class_terms")):
-        kept, against, covered, correlations = [], [], [], []
-        for pair in results:
+        kept, against, alike, covered, correlations = [], [], [], [], []
+        for number, pair in enumerate(results):
             first, second = ({term.part: term for term in getattr(half, field)} for half in pair)
             for half, own, other in ((pair[0], first, second), (pair[1], second, first)):
                 for part, term in own.items():
                     if term.named:
                         kept.append(part in other and other[part].log10_lr * term.log10_lr > 0)
+                        alike += kept[-1:] * (number % 2 == 0)
                         against += kept[-1:] * (term.log10_lr * sum(half.by_class.values()) < 0)
             both = [(first[part], second[part]) for part in first if part in second]
             correlations.append(np.corrcoef([(a.log10_lr, b.log10_lr) for a, b in both], rowvar=False)[0, 1])
@@ -140,7 +141,8 @@ def steadiness(results: list[list[idiovox.Comparison]]) -> None:
             ]
         print(
             f"Steadiness of {kind} in {len(results)} pairs: {len(kept)} named, {np.mean(kept):.1%} keep their sign "
-            f"({sum(against)} of the {len(against)} that oppose their half's sum); the halves correlate at "
+            f"({sum(alike)} of {len(alike)} in same-speaker pairs, and {sum(against)} of the {len(against)} that "
+            "oppose their half's sum); the halves correlate at "
             f"{np.mean(correlations):.2f} within a pair, and {np.mean(covered):.1%} differ by no more than "
             "their intervals allow"
         )
