@@ -287,6 +287,7 @@ def test_two_speakers_with_awkward_names_on_a_phone(page, ten_s, tmp_path):
     add(page, "questioned", deeper, longest)
     twin = add(page, "questioned", ten_s, arabic)
     expect(page.locator(".card .name").nth(1)).to_have_value(f"{longest} (2)")
+    assert page.locator(".name").nth(1).evaluate("name => name.scrollHeight <= name.clientHeight")
     press(page, "Compare")
     expect(page.locator(".answer h2")).to_contain_text("support for different speakers")
     expect(page.locator("#tables .doubts")).to_contain_text("hold the same audio")
@@ -303,7 +304,7 @@ def test_two_speakers_with_awkward_names_on_a_phone(page, ten_s, tmp_path):
     ways = page.locator(f"#overview bdi:has-text('{arabic[:6]}')").evaluate_all(
         "all => all.map((name) => getComputedStyle(name).direction)"
     )
-    assert len(ways) >= 2
+    assert len(ways) == 3  # in the table, the caution and the download
     assert set(ways) == {twin.locator(".name").evaluate("name => getComputedStyle(name).direction")}
     names = [name for name in page.locator("#downloads button").all_inner_texts() if name.startswith("x")]
     assert len({download(page, name, tmp_path).read_bytes() for name in names}) == 2
@@ -338,12 +339,16 @@ def test_a_case_file_outlives_its_server_and_names_a_changed_exhibit(tab, ten_s,
         tab.goto(address)
         enter(card, "Selection", "1-5")
         add(tab, "questioned", audio)
+        press(tab, "Seal")
+        expect(tab.locator("#seal")).to_have_text("Sealed")
         process.kill()
         enter(card, "Selection", "1-6")
         expect(card.locator(".mishap")).to_contain_text("The server did not answer.")
         expect(card.get_by_label("Selection", exact=True)).to_have_value("0:01-0:05")
-    assert path.read_text().startswith("# mine\n")
-    assert read_case(path).questioned[0].path == audio
+    assert "# mine\n[[known]]" in path.read_text()
+    case = read_case(path)
+    assert case.questioned[0].path == audio
+    assert (case.known[0].sha256, case.system_sha256) == (case.questioned[0].sha256, load_system().sha256)
     write(audio, speech("june-fr-1"), RATE_HZ)
     with server(tmp_path, path) as (_, address):
         tab.goto(address)

@@ -11,7 +11,7 @@ from typing import Any
 
 from idiovox.casework.bench import Bench
 from idiovox.casework.model import Case
-from idiovox.casework.seals import fault
+from idiovox.casework.seals import fault, sealed
 from idiovox.casework.working import work_case
 from idiovox.engine.file import SystemLike, load_system
 from idiovox.errors import ChannelNeededError, InputError
@@ -74,6 +74,9 @@ class Desk:
             raise InputError(cause, "" if self.saved else "End it in .toml.")
         self.open = self.open.saved_as(path)
         shutil.rmtree(self._drafts, ignore_errors=True)
+
+    def seal(self) -> None:
+        self.open.change(sealed(self.case, self._system))
 
     def close(self) -> None:
         """Begin a new case. One that was not saved is deleted."""

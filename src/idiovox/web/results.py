@@ -87,7 +87,8 @@ class Worked:
             lines = ledger(comparison)
             unnamed = [term.part for term in comparison.phone_terms if not term.named]
             self._drawn[number] = {
-                "sides": {side: getattr(finding, side) for side in SIDES},
+                "sides": case_wording.sides(finding),
+                "names": finding.known + finding.questioned,
                 "body": body,
                 "report": whole_page(title, body),
                 **{

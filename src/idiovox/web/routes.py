@@ -50,9 +50,9 @@ def case_routes(desk: Desk) -> APIRouter:
             desk.save_as(path)
 
     @routes.post("/case/{step}")
-    def take(revision: str, step: Literal["undo", "redo", "close"]) -> None:
+    def take(revision: str, step: Literal["undo", "redo", "seal", "close"]) -> None:
         with desk.editing(revision) as file:
-            {"undo": file.undo, "redo": file.redo, "close": desk.close}[step]()
+            {"undo": file.undo, "redo": file.redo, "seal": desk.seal, "close": desk.close}[step]()
 
     @routes.post("/exhibits")
     def add(revision: str, side: Literal["known", "questioned"], upload: str) -> None:

@@ -23,6 +23,7 @@ def case_view(case: Case, worded: Wording) -> dict[str, Any]:
             {"key": key, "side": side} | _exhibit_view(exhibit, worded)
             for key, (side, exhibit) in keyed(case).items()
         ],
+        "sealed": all([case.system_sha256, *(exhibit.sha256 for exhibit in case.exhibits)]),
         "questioned_as_one": len(case.speakers("questioned")) == 1,
     }
 

@@ -20,6 +20,11 @@ export class Card {
     for (const field of this.element.querySelectorAll("[name]")) {
       field.onchange = () => this.#edit({ [field.name]: field.type === "checkbox" ? field.checked : field.value.trim() });
     }
+    this.part(".name").onkeydown = (event) => { // it wraps, so that a long name is seen whole, but is one line
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.preventDefault();
+      event.target.blur();
+    };
     for (const role of ["turns", "labels"]) {
       this.part(`.${role} .detach`).onclick = () => this.#attempt(change("DELETE", `${this.address}/${role}`));
       this.part(`.${role} [type=file]`).onchange = ({ target }) => {

@@ -10,6 +10,12 @@ export function element(tag, content, properties = {}) {
 /** A user's name for something, kept apart from the writing direction of the words around it. */
 export const named = (name) => element("bdi", name, { dir: "ltr" });
 
+/** A text as a list of pieces, in which each of `names` is `named`. */
+export function withNames(text, names) {
+  const literals = names.toSorted((a, b) => b.length - a.length).map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return text.split(new RegExp(`(${literals.join("|")})`)).map((piece, place) => (place % 2 ? named(piece) : piece));
+}
+
 /** Shows a message in a box, or hides the box if there is none. */
 export function tell(box, message) {
   Object.assign(box, { textContent: message ?? "", hidden: !message });

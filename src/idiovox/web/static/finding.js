@@ -1,6 +1,6 @@
 // One finding's reasons: its report, and its classes and phones to listen to.
 
-import { download, element, named } from "./elements.js";
+import { download, element, named, withNames } from "./elements.js";
 import { answer } from "./server.js";
 import { play, stop } from "./sound.js";
 import { clock } from "./spans.js";
@@ -31,8 +31,7 @@ export async function showFinding(address, cardOf, onError) {
     element("td", line.tokens.length ? button(line, line.name) : line.name, { className: "label" }),
     element("td", line.shown),
   ]);
-  const names = (side) => found.sides[side].flatMap((name) => [" + ", named(name)]).slice(1);
-  part("#sides").replaceChildren(...names("known"), " against ", ...names("questioned"));
+  part("#sides").replaceChildren(...withNames(found.sides, found.names));
   part("#report").innerHTML = found.body; // the server's template has escaped the user's text
   part("#classes tbody").replaceChildren(...[...found.classes, ...found.closing].map(row));
   const [heard, others] = [true, false].map((wish) => found.phones.filter((line) => line.tokens.length > 0 === wish));

@@ -3,8 +3,8 @@
 import { complain, fill, tell } from "./elements.js";
 import { change, onState, state } from "./store.js";
 
-const [saved, saving, undo, redo, close, details, problem] =
-  ["saved", "saving", "undo", "redo", "close", "details", "case-problem"].map((id) => document.getElementById(id));
+const [saved, saving, undo, redo, seal, close, details, problem] =
+  ["saved", "saving", "undo", "redo", "seal", "close", "details", "case-problem"].map((id) => document.getElementById(id));
 const path = saving.querySelector("input");
 
 function attempt(method, address, parts) {
@@ -18,6 +18,7 @@ onState(() => {
   saved.querySelector("bdi").textContent = state.file;
   fill(path, state.suggested_file);
   [undo.disabled, redo.disabled] = [!state.steps.undo, !state.steps.redo];
+  [seal.disabled, seal.textContent] = [state.sealed || !state.exhibits.length, state.sealed ? "Sealed" : "Seal"];
   for (const field of details.querySelectorAll("[name]")) fill(field, state.details[field.name]);
 });
 
@@ -30,6 +31,7 @@ saving.onsubmit = (event) => {
 };
 undo.onclick = () => attempt("POST", "case/undo");
 redo.onclick = () => attempt("POST", "case/redo");
+seal.onclick = () => attempt("POST", "case/seal");
 close.onclick = () => {
   const kept = state.file || !(state.steps.undo || state.steps.redo);
   if (kept || confirm("This case has not been saved. Delete it?")) attempt("POST", "case/close");

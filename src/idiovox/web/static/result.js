@@ -1,6 +1,6 @@
 // A worked case: its table of pairs, its cautions and its downloads.
 
-import { complain, download, element, named, tell } from "./elements.js";
+import { complain, download, element, tell, withNames } from "./elements.js";
 import { hideFinding, showFinding } from "./finding.js";
 import { answer, request } from "./server.js";
 
@@ -20,6 +20,7 @@ export async function showResult(key, cards) {
   const found = await answer(`results/${key}`);
   if (key !== shown) return;
   const cardOf = (name) => cards.find((card) => card.exhibit.name === name);
+  const words = (text) => withNames(text, cards.map((card) => card.exhibit.name));
   for (const { name, voices } of found.refusals) if (voices) cardOf(name).offerVouching();
 
   const open = (number) => {
@@ -32,10 +33,10 @@ export async function showResult(key, cards) {
   const unplaced = [...buttons];
   const messages = [found.barred, ...found.refusals.map(({ message }) => message)].filter(Boolean);
   tables.replaceChildren(
-    ...messages.map((message) => element("p", message, { className: "problem", role: "alert" })),
-    ...found.findings.flatMap((table) => grid(table, unplaced.splice(0, table.rows.length))),
-    ...grid(found.consistency),
-    element("ul", found.cautions.map((caution) => element("li", caution)), { className: "doubts" }),
+    ...messages.map((message) => element("p", words(message), { className: "problem", role: "alert" })),
+    ...found.findings.flatMap((table) => grid(table, words, unplaced.splice(0, table.rows.length))),
+    ...grid(found.consistency, words),
+    element("ul", found.cautions.map((caution) => element("li", words(caution))), { className: "doubts" }),
   );
   system.textContent = found.system;
   downloads.replaceChildren(...found.files.map((name) =>
@@ -45,10 +46,10 @@ export async function showResult(key, cards) {
 }
 
 /** One of the report's tables, with a button at the end of each row if there are `buttons`; nothing if it is empty. */
-function grid({ title, header, rows, note, labels }, buttons) {
+function grid({ title, header, rows, note, labels }, words, buttons) {
   const row = (tag, cells, last) => element("tr", [
     ...cells.map((cell, column) => {
-      const made = element(tag, named(cell), { className: column < labels ? "label" : "" });
+      const made = column < labels ? element(tag, element("span", words(cell)), { className: "label" }) : element(tag, cell);
       made.dataset.heading = header[column]; // a narrow screen shows it beside the cell
       return made;
     }),
