@@ -43,6 +43,16 @@ def test_three_voices_get_a_tier_each_in_the_order_that_they_speak(voices, man):
     assert [tier.name for tier in found.turn_tiers] == ["voice 1", "voice 2", "voice 3"]
 
 
+@pytest.mark.parametrize(("name", "length_s"), [("june-fr-2", 5), ("allison-en-1", 10), ("june-fr-1", 19)])
+def test_a_loop_of_one_speaker_is_one_voice(name, length_s, voices):
+    assert idiovox.inspect((np.tile(voices[name][: length_s * RATE + 77], 8), RATE)).voices == ()
+
+
+def test_a_loop_of_two_speakers_has_all_their_turns(voices, man):
+    both = in_turns([voices["allison-en-1"], man], 6, 2)
+    assert_turns(idiovox.inspect((np.tile(both, 3), RATE)).voices, 2, 6, 6)
+
+
 def test_turns_hold_only_what_was_selected(voices, man):
     both = np.r_[voices["allison-en-1"][: 15 * RATE], man[: 10 * RATE]]
     recording = Recording(both, RATE, spans=((1, 6), (9, 25)))

@@ -15,14 +15,21 @@ from idiovox.engine.wording import pooled_triplets, triplets
 from idiovox.errors import UnusableSpeechError
 
 
+def marks_and_repeats(source: Source) -> tuple[np.ndarray, np.ndarray]:
+    """The audio's landmarks, and which of its frames of speech repeat earlier ones."""
+    mel, spoken = source.speech.sound.spectrogram.mel, source.speech.spoken
+    marks = landmarks(mel, spoken)
+    return marks, repeated_frames(marks, mel, spoken)[spoken]
+
+
 def profile_of(source: Source, cues: Iterable[str]) -> Profile:
     """Without the search for other voices, which `Examination.profile` adds. Audio that repeats counts once."""
     speech = source.speech
     spectrogram = speech.sound.spectrogram
     if reason := refusal(speech):
         raise reason
-    marks = landmarks(spectrogram.mel, speech.spoken)
-    new = 1 - float(repeated_frames(marks, spectrogram.mel, speech.spoken)[speech.spoken].mean())
+    marks, repeated = source.once(marks_and_repeats)
+    new = 1 - float(repeated.mean())
     measurements = {cue: CUES[cue].measure(source) for cue in dict.fromkeys([*cues, "ltas"])}
     return Profile(
         {cue: Measurement(found.counts * new, found.values) for cue, found in measurements.items()},

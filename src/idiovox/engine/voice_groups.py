@@ -4,8 +4,6 @@ Windows are vectors of unit length, in time order, and groups are numbered from 
 words and a melody whoever speaks, so a window is only ever compared with those that are further away.
 """
 
-from functools import cached_property
-
 import numpy as np
 
 from idiovox.stats.subspaces import unit_length
@@ -35,13 +33,9 @@ class Windows:
     def __len__(self) -> int:
         return len(self._vectors)
 
-    @cached_property
-    def _smooth(self) -> np.ndarray:
-        return _sums_around(self._vectors, _SMOOTHED)
-
     def halves(self) -> np.ndarray:
         """Two groups, on either side of the direction in which the speech varies most."""
-        centred = self._smooth - self._smooth.mean(axis=0)
+        centred = _sums_around(self._vectors - self._vectors.mean(axis=0), _SMOOTHED)
         return (np.linalg.eigh(centred @ centred.T)[1][:, -1] > 0).astype(int)
 
     def clusters(self) -> np.ndarray:
@@ -50,7 +44,7 @@ class Windows:
 
         count = len(self)
         step = max(count // _MOST_LINKED + 1, _SMOOTHED)
-        tree = linkage(unit_length(self._smooth[::step]), "ward")
+        tree = linkage(unit_length(_sums_around(self._vectors, _SMOOTHED)[::step]), "ward")
         found = fcluster(tree, min(count // LEAST_WINDOWS, MOST_GROUPS), "maxclust")
         return found[np.minimum((np.arange(count) + step // 2) // step, len(found) - 1)] - 1
 
@@ -60,6 +54,11 @@ class Windows:
             if groups.any():
                 groups = self._joined(self._resegmented(groups))
         return groups
+
+    def extended(self, groups: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        """The groups of other windows, such as those of the same speech with its repeats."""
+        means = np.stack([self._vectors[groups == group].mean(axis=0) for group in range(groups.max() + 1)])
+        return best_path((vectors @ means.T - np.vecdot(means, means) / 2) / self._usual, _CHANGE_COST)
 
     def likeness(self, groups: np.ndarray) -> np.ndarray:
         """(groups, groups) the mean cosine across two groups over that within them: about 1 for one voice.
@@ -111,7 +110,7 @@ def unsureness(sizes: np.ndarray) -> np.ndarray:
 
 
 def likest(table: np.ndarray, least: float) -> tuple[int, int] | None:
-    """The two groups with the highest figure in a symmetric table, the lower first, if it reaches ``least``."""
+    """The two groups with the highest figure above a table's diagonal, if it reaches ``least``."""
     above = np.where(np.tri(len(table), dtype=bool), -np.inf, table)
     first, second = divmod(int(above.argmax()), len(table))
     return (first, second) if above[first, second] >= least else None

@@ -1,6 +1,7 @@
 """Finds who speaks when: groups of speech that sound alike, which the system then compares as it would two sides."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from idiovox.cues.source import Source
 from idiovox.dsp.features import HOP, RATE_HZ
 from idiovox.dsp.quality import WIDEBAND_HZ
 from idiovox.engine.model import Profile, System
-from idiovox.engine.profiling import pool, profile_of
+from idiovox.engine.profiling import marks_and_repeats, pool, profile_of
 from idiovox.engine.refusals import LEAST_SPEECH_S, refusal
 from idiovox.engine.scoring import by_pairing, cue_scores, prepare
 from idiovox.engine.voice_groups import ENOUGH_WINDOWS, LEAST_WINDOWS, Windows, joined, likest, unsureness
@@ -23,6 +24,7 @@ from idiovox.timeline import overlap
 
 _ONE_VOICE = {"wide": 1.9, "narrow": 2.3}  # chosen on meetings of training speakers
 _SHORTNESS = 3.5  # short speech scores low whoever speaks
+_BLOCK = 1000  # windows
 _STRETCH = 8  # windows of a large group that are heard together
 _HEARD_PAUSE = 50  # frames
 _TURN_MARGIN = 100  # frames of a pause that a turn may take
@@ -32,27 +34,42 @@ def find_turns(source: Source, system: System) -> tuple[Interval, ...]:
     """Turns in file time, labelled ``voice 1`` to ``voice N`` as they first speak; empty if one voice is heard."""
     speech = source.speech
     pairing = system.pairings.get(_band(speech)) or system.pairings.get("mixed")
-    if speech.spoken.sum() < 2 * LEAST_WINDOWS * WINDOW_FRAMES or refusal(speech) or not pairing:
+    if refusal(speech) or not pairing:
+        return ()
+    # In a loop every phrase is like its own copies, and would pass for a voice.
+    repeated = source.once(marks_and_repeats)[1]
+    repeated = repeated[: len(repeated) // WINDOW_FRAMES * WINDOW_FRAMES].reshape(-1, WINDOW_FRAMES)
+    if len(new := np.flatnonzero(repeated.mean(axis=1) < 0.5)) < 2 * LEAST_WINDOWS:
         return ()
     traits, model = source.traits, pairing.models["traits"]
-    centre = traits.counts @ model[f"mean_{_band(speech)}"] / traits.counts.sum()
-    windows = Windows(unit_length(damp(traits.windows - centre.astype(np.float32), model)))
+    centre = (traits.counts @ model[f"mean_{_band(speech)}"] / traits.counts.sum()).astype(np.float32)
+    vectors = traits.windows - centre
+    for block in np.array_split(vectors, len(vectors) // _BLOCK + 1):
+        block[:] = unit_length(damp(block, model))
+    whole = len(new) == len(repeated)
+    windows = Windows(vectors if whole else vectors[new])
+    voices = _voices(windows, partial(_judged, windows, new, speech, system))
+    if voices.any() and not whole:
+        voices = windows.extended(voices, vectors)
+    return _turns(voices, speech) if np.ptp(voices) else ()
+
+
+def _voices(windows: Windows, judged: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
     voices = np.zeros(len(windows), int)
     # Short speech has little room for a voice that neither half would show, and most of it ends here.
-    if len(windows) < ENOUGH_WINDOWS:
-        voices = _voices(windows, windows.settled(windows.halves()), speech, system)
-        if not voices.any():
-            return ()
-    if (groups := windows.settled(windows.clusters())).max() > voices.max():
-        voices = max(voices, _voices(windows, groups, speech, system), key=np.max)
-    return _turns(voices, speech) if voices.any() else ()
+    if len(windows) < ENOUGH_WINDOWS and not (voices := judged(windows.settled(windows.halves()))).any():
+        return voices
+    groups = windows.settled(windows.clusters())
+    return max(voices, judged(groups), key=np.max) if groups.max() > voices.max() else voices
 
 
-def _voices(windows: Windows, groups: np.ndarray, speech: Speech, system: System) -> np.ndarray:
-    """The groups, with those of one voice joined."""
+def _judged(
+    windows: Windows, places: np.ndarray, speech: Speech, system: System, groups: np.ndarray
+) -> np.ndarray:
+    """The groups, with those of one voice joined. ``places`` say which of the speech's windows these are."""
     if not groups.any():
         return groups
-    profiles = [_profile(samples, speech, system) for samples in _excerpts(groups, speech)]
+    profiles = [_profile(samples, speech, system) for samples in _excerpts(groups, places, speech)]
     while pair := likest(_sameness(windows, groups, _scores(profiles, system)), _ONE_VOICE[_band(speech)]):
         groups, second = joined(groups, *pair), profiles.pop(pair[1])
         first = profiles[pair[0]]
@@ -68,21 +85,21 @@ def _band(speech: Speech) -> str:
     return band_name((speech.sound.spectrogram.bandwidth_hz or 0) < WIDEBAND_HZ)
 
 
-def _excerpts(groups: np.ndarray, speech: Speech) -> list[np.ndarray]:
+def _excerpts(groups: np.ndarray, places: np.ndarray, speech: Speech) -> Iterator[np.ndarray]:
     """Each group's samples, with the start of each pause. Of a large group, stretches from all over it."""
-    chosen = np.full(len(groups), -1)
-    for group in range(groups.max() + 1):
-        own = np.flatnonzero(groups == group)
-        chosen[own[np.arange(len(own)) // _STRETCH % -(-len(own) // ENOUGH_WINDOWS) == 0]] = group
     frames, times = np.flatnonzero(speech.spoken), np.arange(len(speech.spoken))
+    chosen = np.full(len(frames) // WINDOW_FRAMES + 1, -1, np.int8)
+    for group in range(groups.max() + 1):
+        own = places[groups == group]
+        chosen[own[np.arange(len(own)) // _STRETCH % -(-len(own) // ENOUGH_WINDOWS) == 0]] = group
     last = np.maximum(np.cumsum(speech.spoken) - 1, 0)
-    owners = chosen[np.minimum(last // WINDOW_FRAMES, len(groups) - 1)]
+    owners = chosen[last // WINDOW_FRAMES]
     owners[np.abs(times - frames[last]) > _HEARD_PAUSE] = -1
     parts = [
         [samples.reshape(-1, HOP)[owners[block] == group] for group in range(groups.max() + 1)]
         for block, samples in speech.sound.blocks()
     ]
-    return [np.concatenate(own).ravel() for own in zip(*parts, strict=True)]
+    return (np.concatenate(own).ravel() for own in zip(*parts, strict=True))
 
 
 def _profile(samples: np.ndarray, whole: Speech, system: System) -> Profile | None:
@@ -96,11 +113,11 @@ def _profile(samples: np.ndarray, whole: Speech, system: System) -> Profile | No
 
 
 def _scores(profiles: Sequence[Profile | None], system: System) -> np.ndarray:
-    """The system's weighted score of each two: -0.5 is usual for two speakers, 0.5 for one, and 0 stands for none.
+    """Above the diagonal, the system's score of each two: -0.5 is usual for two speakers, and 0.5 for one or for no score.
 
     An LR would not do. Where the system is unsure it is drawn toward 1, and would pass two people as one.
     """
-    table, rows = np.zeros((len(profiles),) * 2), np.flatnonzero([own is not None for own in profiles])
+    table, rows = np.full((len(profiles),) * 2, 0.5), np.flatnonzero([own is not None for own in profiles])
     if len(rows) > 1:
         records = np.stack([prepare(own, system) for own in profiles if own])
         first, second = np.triu_indices(len(rows), 1)
@@ -108,7 +125,7 @@ def _scores(profiles: Sequence[Profile | None], system: System) -> np.ndarray:
             scores = cue_scores(*sides, {cue: pairing.models[cue] for cue in system.cues})
             fusion, places = pairing.fusion, (rows[first[pairs]], rows[second[pairs]])
             table[places] = (scores - fusion.centres) @ fusion.weights / (fusion.gaps @ fusion.weights + 1e-9)
-    return table + table.T
+    return table
 
 
 def _turns(voices: np.ndarray, speech: Speech) -> tuple[Interval, ...]:
