@@ -18,7 +18,7 @@ _MOST_JSON_BYTES = 10**7
 
 def create_app(desk: Desk, *, key: str, most_bytes: int) -> FastAPI:
     """``key`` admits a request to the case, and each upload is at most ``most_bytes``."""
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(openapi_url=None, telemetry={"auto_configure": False})  # whatever the environment says
 
     @app.middleware("http")
     async def guarded(request: Request, serve: Callable[[Request], Awaitable[Response]]) -> Response:

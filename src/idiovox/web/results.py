@@ -87,7 +87,7 @@ class Worked:
             lines = ledger(comparison)
             unnamed = [term.part for term in comparison.phone_terms if not term.named]
             self._drawn[number] = {
-                "sides": case_wording.sides(finding),
+                "sides": finding.name,
                 "names": finding.known + finding.questioned,
                 "body": body,
                 "report": whole_page(title, body),
