@@ -3,11 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TypeVar
 
 import numpy as np
-
-Name = TypeVar("Name", bound=Hashable)
 
 # Controls, and the marks that turn the direction of all that follows
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -42,7 +39,7 @@ def printable(text: str, *, lines: bool = False, whole: bool = False) -> str:
     return _UNPRINTABLE.sub(lambda c: c[0] if lines and c[0] == "\n" else f"\\u{ord(c[0]):04x}", text)
 
 
-def numbered(names: Iterable[Name]) -> tuple[tuple[Name, ...], np.ndarray]:
+def numbered[Name: Hashable](names: Iterable[Name]) -> tuple[tuple[Name, ...], np.ndarray]:
     """The distinct names in order of first appearance, and each one's place among them."""
     places: dict[Name, int] = {}
     numbers = np.array([places.setdefault(name, len(places)) for name in names], int)

@@ -126,7 +126,7 @@ def test_no_lr_comes_from_another_bandwidth_s_calibration(function, covered, pro
 
 @pytest.mark.parametrize("rates", [(16000, 16000), (8000, 16000), (8000, 8000)])
 def test_the_offset_and_the_terms_add_up_to_the_lr(rates, profile, system):
-    a, b = map(profile, ("allison-en-1", "june-fr-1"), rates)
+    a, b = map(profile, ("allison-en-1", "june-fr-1"), rates, strict=True)
     offset, terms, by_pieces = explain(a, b, system)
     lr, totals = weigh(a, b, system).unbounded_log10_lr, phone_totals(terms)
     assert offset + sum(term.log10_lr for term in terms) == pytest.approx(lr, abs=1e-3)

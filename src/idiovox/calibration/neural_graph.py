@@ -89,7 +89,7 @@ def _end_with_frames(graph: onnx.GraphProto, order: list[int], width: int, layer
         ]
     )
     graph.initializer.append(numpy_helper.from_array(np.array([0, 0, width], np.int64), "idiovox.shape"))
-    graph.initializer.extend(map(numpy_helper.from_array, layer, LINEAR_LAYER))
+    graph.initializer.extend(map(numpy_helper.from_array, layer, LINEAR_LAYER, strict=True))
     graph.output.extend(map(_floats, (_FRAMES, *LINEAR_LAYER)))
 
 

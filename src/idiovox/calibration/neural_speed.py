@@ -33,7 +33,7 @@ def quickened(model: onnx.ModelProto, banks: Sequence[np.ndarray]) -> tuple[onnx
             kept = bool(changed and agreement(embeddings(changed, banks[1::2]), expected) >= least)
         except Exception:  # ONNX Runtime's errors have no common class
             kept = False
-        model = changed if kept else model
+        model = changed if changed and kept else model
     return model, kept
 
 
@@ -68,7 +68,7 @@ def _gating_by_segments(original: onnx.ModelProto) -> onnx.ModelProto:
         once, none, scales, repeated = (f"{name}.{end}" for end in ("once", "none", "scales", "repeated"))
         gate[0].input[list(gate[0].input).index(trim.output[0])], gate[-1].output[0] = pool.output[0], once
         factors = (np.array(values, np.float32) for values in ([], [1, 1, frames]))
-        model.graph.initializer.extend(map(numpy_helper.from_array, factors, (none, scales)))
+        model.graph.initializer.extend(map(numpy_helper.from_array, factors, (none, scales), strict=True))
         nearest = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
         added[once] = [
             helper.make_node("Resize", [once, none, scales], [repeated], **nearest),

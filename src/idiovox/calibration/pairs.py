@@ -22,7 +22,7 @@ class Pairs:
     second: np.ndarray
     same: np.ndarray
 
-    def __getitem__(self, chosen: np.ndarray) -> "Pairs":
+    def __getitem__(self, chosen: np.ndarray) -> Pairs:
         return Pairs(self.first[chosen], self.second[chosen], self.same[chosen])
 
 

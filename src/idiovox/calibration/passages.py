@@ -4,7 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from idiovox.dsp.features import RATE_HZ
 from idiovox.dsp.simulation import simulate
 from idiovox.io.audio.reader import AudioReader
 from idiovox.recording import Entry
-
-T = TypeVar("T")
 
 USUAL_CHANNELS = ("telephone", "other rooms and microphones")
 
@@ -72,7 +70,7 @@ def _opening(entry: Entry, seconds: float) -> np.ndarray:
 def usual_channels(rng: np.random.Generator) -> tuple[Channel, Channel]:
     """Wide ranges: whatever the population has never met would make two recordings look alike."""
 
-    def sometimes(chance: float, value: T) -> T | None:
+    def sometimes[T](chance: float, value: T) -> T | None:
         return value if rng.random() < chance else None
 
     line_codec = sometimes(0.3, (("opus", 6.0), ("opus", 8.0), ("g723", None))[rng.integers(3)])

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from idiovox.casework.model import Exhibit
 from idiovox.engine.model import System
@@ -12,7 +12,6 @@ from idiovox.runs.cache import recording_key
 from idiovox.runs.parallel import Run, map_recordings
 from idiovox.verbs.comparing import Side, measure_recording
 
-Kept = TypeVar("Kept")
 OnStep = Callable[[str], object]
 
 
@@ -27,7 +26,7 @@ class Bench:
         self._kept = {key: self._kept[key] for key in self._kept.keys() & set.union(*self._needed)}
         self._needed = (self._needed[1], set())
 
-    def kept(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
+    def kept[Kept](self, key: Hashable, make: Callable[[], Kept]) -> Kept:
         self._needed[1].add(key)
         if key not in self._kept:
             self._kept[key] = make()

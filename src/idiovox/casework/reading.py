@@ -5,7 +5,7 @@ import difflib
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from idiovox.casework.model import SIDES, Case, Exhibit, Population, Propositions
 from idiovox.errors import InputError
@@ -14,8 +14,6 @@ from idiovox.io.text import read_text
 from idiovox.io.times import parse_seconds
 from idiovox.recording import StrPath
 from idiovox.timeline import Spans
-
-Part = TypeVar("Part")
 
 TABLES = {"propositions": Propositions, "population": Population}
 _PATHS = ("path", "turns", "labels", "system", "corpus")
@@ -52,7 +50,7 @@ def keys_of(kind: type) -> list[dataclasses.Field]:
     return [field for field in dataclasses.fields(kind) if field.compare]
 
 
-def part_of(kind: type[Part], table: Any, locator: Locator) -> Part:
+def part_of[Part](kind: type[Part], table: Any, locator: Locator) -> Part:
     """A case, or one of its tables."""
     keys = [field.name for field in keys_of(kind)]
     if not isinstance(table, dict):

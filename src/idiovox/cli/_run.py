@@ -35,7 +35,7 @@ Cache = Annotated[
 ]
 
 
-def make_run(jobs: int | None, scheduler: str | None, cache: Path | None) -> "Run":
+def make_run(jobs: int | None, scheduler: str | None, cache: Path | None) -> Run:
     """How a command runs: as its options say, with progress on standard error."""
     from idiovox.runs.parallel import Run
 

@@ -62,7 +62,7 @@ def command(
     shared.say(f"Wrote {words}{len(found.phones):,} phones to {output}")
 
 
-def _report(files: "list[AlignedFile]", folder: Path) -> None:
+def _report(files: list[AlignedFile], folder: Path) -> None:
     for file in files:
         for line in [f"Left out: {file.error}"] if file.error else [f"Caution: {c}" for c in file.cautions]:
             shared.say(line)

@@ -106,7 +106,7 @@ def _for_its_side(error: InputError) -> str:
     )
 
 
-def _recordings(side: str, paths: list[Path], given: dict[str, Any]) -> list["Recording"]:
+def _recordings(side: str, paths: list[Path], given: dict[str, Any]) -> list[Recording]:
     """A side's recordings, each with the selection that the command's parameters give it."""
     from idiovox.recording import Recording
 

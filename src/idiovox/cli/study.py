@@ -103,7 +103,7 @@ def phonemes(
 
 def _prepare(
     kind: str, corpus: Path, report: Path | None, output: Path | None, figures: str, trials: bool, force: bool
-) -> "list[Entry]":
+) -> list[Entry]:
     """Read the corpus, and find an output that cannot be made before the long work."""
     from idiovox.io.outputs import claim, own_report
     from idiovox.io.tables.corpus import read_corpus
@@ -117,7 +117,7 @@ def _prepare(
 
 
 def _show(
-    study: "Study",
+    study: Study,
     as_json: bool,
     report: Path | None,
     output: Path | None,

@@ -26,7 +26,7 @@ class Measurement:
     counts: np.ndarray
     values: np.ndarray
 
-    def __getitem__(self, rows: np.ndarray | slice | None) -> "Measurement":
+    def __getitem__(self, rows: np.ndarray | slice | None) -> Measurement:
         return Measurement(self.counts[rows], self.values[rows])
 
 
@@ -77,7 +77,7 @@ def row_dots(a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarra
     views = []
     for table, rows in ((a, rows_a[order].tolist()), (b, rows_b[order].tolist())):
         views.append(map({row: table[row] for row in set(rows)}.__getitem__, rows))
-    dots[order] = np.fromiter(map(np.ndarray.dot, *views), float, len(order))
+    dots[order] = np.fromiter(map(np.ndarray.dot, *views, strict=True), float, len(order))
     return dots
 
 

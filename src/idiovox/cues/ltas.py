@@ -92,7 +92,9 @@ class LtasCue(Cue):
         known_db, questioned_db = (side[0, :count] - side[0, :count].mean() for side in (a, b))
         edges = [float(hz[0]), *(edge for edge in _EDGES_HZ if hz[0] < edge < hz[-1]), float(hz[-1])]
         squares = band_shares(known_db, questioned_db, np.searchsorted(hz, edges[:-1]))
-        bands = tuple(map(BandShare, edges, edges[1:], (squares / max(squares.sum(), 1e-12)).tolist()))
+        bands = tuple(
+            map(BandShare, edges[:-1], edges[1:], (squares / max(squares.sum(), 1e-12)).tolist(), strict=True)
+        )
         return LtasComparison(
             float(sddd_db), float(r), (edges[0], edges[-1]), bands, hz, known_db, questioned_db
         )

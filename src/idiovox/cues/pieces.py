@@ -32,7 +32,7 @@ def fractions(counts: np.ndarray) -> np.ndarray:
 
 def joined_pieces(recordings: Sequence[Measurement]) -> Measurement:
     """The pieces of several recordings, with neighbours merged until there are `MOST_PIECES` at most."""
-    every = [piece for one in recordings for piece in map(Measurement, one.counts, one.values)]
+    every = [piece for one in recordings for piece in map(Measurement, one.counts, one.values, strict=True)]
     lots = np.array_split(np.arange(len(every)), min(len(every), MOST_PIECES))
     return stacked([pooled([every[row] for row in lot]) for lot in lots])
 
@@ -65,7 +65,7 @@ class PiecedCue(CosineCue):
         )
         centred = tuple(
             self.centred(side, model, own)
-            for side, own in zip(map(around, pieces, sides), narrow, strict=True)
+            for side, own in zip(map(around, pieces, sides, strict=True), narrow, strict=True)
         )
         terms, shares = self.split(centred, vectors[:, VOICE], model)
         scale, shift = normalisation(*vectors)

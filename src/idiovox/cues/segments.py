@@ -100,8 +100,8 @@ def phone_figures(
                 *list(FIGURES.items())[figure],
                 float(np.exp(known)),
                 float(np.exp(questioned)),
-                _percentile(known, cell, norms, bandwidths_hz[0]),
-                _percentile(questioned, cell, norms, bandwidths_hz[1]),
+                _percentile(known, int(cell), norms, bandwidths_hz[0]),
+                _percentile(questioned, int(cell), norms, bandwidths_hz[1]),
             )
         )
     return tuple(found)

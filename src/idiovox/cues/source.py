@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from idiovox.dsp.features import RATE_HZ
 from idiovox.dsp.pitch import f0_track
 from idiovox.phones.inventory import NO_UNIT
 from idiovox.phones.speech import Speech
-
-Found = TypeVar("Found")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +42,7 @@ class Source:
     most_pieces: int = field(default=1, kw_only=True)
     _found: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
-    def once(self, measure: Callable[["Source"], Found]) -> Found:
+    def once[Found](self, measure: Callable[[Source], Found]) -> Found:
         """``measure(self)``, kept for the next call."""
         if measure not in self._found:
             self._found[measure] = measure(self)

@@ -14,7 +14,7 @@ _CONTEXT = 40  # frames on each side, more than any of our networks sees
 
 
 @functools.lru_cache(maxsize=4)
-def session(graph: bytes) -> "onnxruntime.InferenceSession":
+def session(graph: bytes) -> onnxruntime.InferenceSession:
     """A session on one thread: recordings run side by side, and results don't depend on the core count."""
     import onnxruntime
 

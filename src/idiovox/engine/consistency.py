@@ -62,7 +62,9 @@ def check_consistency(profiles: Sequence[Profile], system: System) -> list[Check
     table[first, second] = table[second, first] = weights.unbounded_log10_lr
     apart = disagreeing(table)
     return [
-        Check(i, j, *((None, None) if np.isnan(lr) else (float(lr), float(table[i, j]))), not apart[i, j])
+        Check(i, j, None, None, True)
+        if np.isnan(lr)
+        else Check(i, j, float(lr), float(table[i, j]), not apart[i, j])
         for i, j, lr in zip(first.tolist(), second.tolist(), weights.log10_lr, strict=True)
     ]
 

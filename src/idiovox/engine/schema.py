@@ -110,7 +110,7 @@ def _models(pairing: Pairing | StoredPairing, dtype: type) -> dict[str, dict[str
 
 def stored_fusion(fusion: Fusion, cues: tuple[str, ...]) -> StoredFusion:
     figures = np.column_stack([fusion.centres, fusion.gaps, fusion.weights]).tolist()
-    effects = map(StoredCondition, fusion.shifts.tolist(), fusion.shrinkage.tolist())
+    effects = map(StoredCondition, fusion.shifts.tolist(), fusion.shrinkage.tolist(), strict=True)
     return StoredFusion(
         {cue: StoredCue(*row, parts=CUES[cue].parts) for cue, row in zip(cues, figures, strict=True)},  # type: ignore[misc]
         dict(zip(fusion.conditions, effects, strict=True)),

@@ -47,7 +47,7 @@ def prepare(profile: Profile, system: System) -> np.ndarray:
     pairings = [system.pairings.get(PAIRINGS[profile.narrow + other]) for other in (0, 1)]
     if not any(pairings):
         raise uncovered(system)
-    found = [pairing and records([profile], pairing.models, pairing.familiar) for pairing in pairings]
+    found = [records([profile], own.models, own.familiar) if own else None for own in pairings]
     blank = np.zeros_like(next(record for record in found if record is not None))
     blank["narrow"] = profile.narrow
     return np.concatenate([blank if record is None else record for record in found])

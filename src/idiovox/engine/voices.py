@@ -113,7 +113,7 @@ def _profile(samples: np.ndarray, whole: Speech, system: System) -> Profile | No
 
 
 def _scores(profiles: Sequence[Profile | None], system: System) -> np.ndarray:
-    """Above the diagonal, the system's score of each two: -0.5 is usual for two speakers, and 0.5 for one or for no score.
+    """Above the diagonal, each two's score: -0.5 is usual for two speakers, and 0.5 for one or for no score.
 
     An LR would not do. Where the system is unsure it is drawn toward 1, and would pass two people as one.
     """

@@ -33,7 +33,7 @@ class Origin:
     channel: int
     spans: Spans
 
-    def repeats(self, other: "Origin") -> bool:
+    def repeats(self, other: Origin) -> bool:
         """Whether most of either is also in the other. Two speakers' turns may overlap a little."""
         if (self.sha256, self.channel) != (other.sha256, other.channel):
             return False

@@ -196,7 +196,7 @@ def records(db: Connection, dtype: np.dtype, *, narrow: bool) -> Iterator[tuple[
     )
     while chunk := found.fetchmany(_CHUNK):
         names, blobs, crcs = zip(*chunk, strict=True)
-        content = b"".join(map(verified, blobs, crcs))
+        content = b"".join(map(verified, blobs, crcs, strict=True))
         if len(content) != len(names) * dtype.itemsize:
             raise DamageError
         yield names, np.frombuffer(content, dtype)

@@ -98,7 +98,7 @@ def own_csv(header: Sequence[str]) -> Own:
             rows = csv.reader(file, strict=True)
             try:
                 return next(rows, None) == list(header) and set(map(len, rows)) <= {len(header)}
-            except (csv.Error, UnicodeDecodeError):
+            except csv.Error, UnicodeDecodeError:
                 return False
 
     return own

@@ -10,12 +10,10 @@ import json
 import math
 import zipfile
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import msgspec
 import numpy as np
-
-T = TypeVar("T")
 
 _STRUCTURE = "value.json"
 
@@ -80,7 +78,7 @@ def plain_value(data: bytes, each_object: Callable[[dict], Any] = lambda node: n
 
 
 @overload
-def unpack(data: bytes, kind: type[T]) -> T: ...
+def unpack[T](data: bytes, kind: type[T]) -> T: ...
 @overload
 def unpack(data: bytes, kind: object) -> Any: ...
 def unpack(data: bytes, kind: Any) -> Any:
@@ -92,7 +90,7 @@ def unpack(data: bytes, kind: Any) -> Any:
     return converted(plain_value(data), kind)
 
 
-def converted(plain: object, kind: type[T]) -> T:
+def converted[T](plain: object, kind: type[T]) -> T:
     try:
         return msgspec.convert(plain, kind, str_keys=True, builtin_types=(bytes,))
     except msgspec.ValidationError as error:

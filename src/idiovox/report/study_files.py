@@ -40,7 +40,7 @@ def study_tables(study: Study) -> tuple[str, list[Table]]:
     return phoneme_heading(study), phoneme_tables(study)
 
 
-def _figures(kind: str) -> "Figures":
+def _figures(kind: str) -> Figures:
     from idiovox.report.language_figures import LANGUAGE_FIGURES
     from idiovox.report.phoneme_figures import PHONEME_FIGURES
 

@@ -56,7 +56,7 @@ class ResultCache:
         """Where the item's result belongs; None if its files cannot be read, which the work will report."""
         try:
             return self._folder / f"{hashlib.sha256(pack((self._job, self._key(item)))).hexdigest()}.npz"
-        except (InputError, OSError):
+        except InputError, OSError:
             return None
 
     def load(self, place: Path) -> Any:

@@ -8,7 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 
@@ -18,8 +18,6 @@ from idiovox.runs.workers import Pending, Processes, Workers, attempt
 if TYPE_CHECKING:
     from idiovox.runs.cache import ResultCache
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _TRIAL_S = 0.25  # of work in this process, which shows how long the rest will take
 _WORK_PER_PROCESS_S = 2.0  # starting one costs about a third of this
@@ -46,7 +44,7 @@ class Run:
             raise InputError(f"jobs is {self.jobs}. Give 1 or more, or leave it out to use all cores.")
 
 
-def map_recordings(
+def map_recordings[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     *,
@@ -83,7 +81,7 @@ def map_recordings(
             yield counted(waiting.popleft().result())
 
 
-def _started(work: "_Work", cache: "ResultCache | None", item: object, *, left: float) -> Pending:
+def _started(work: _Work, cache: ResultCache | None, item: object, *, left: float) -> Pending:
     """Look an item up or start on it."""
     if not cache or not (place := cache.place(item)):
         return work.submit(item, left)

@@ -54,7 +54,7 @@ class ScoredPairs:
     shares: np.ndarray
     corpora: np.ndarray
 
-    def __getitem__(self, rows: np.ndarray) -> "ScoredPairs":
+    def __getitem__(self, rows: np.ndarray) -> ScoredPairs:
         return ScoredPairs(*(column[rows] for column in vars(self).values()))
 
     @property

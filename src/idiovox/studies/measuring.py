@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -33,10 +33,7 @@ class Measurement(Protocol):
     def cautions(self) -> tuple[str, ...]: ...
 
 
-Result = TypeVar("Result", bound=Measurement)
-
-
-def results_of(
+def results_of[Result: Measurement](
     function: partial[Result],
     entries: Sequence[Entry],
     cautions: list[str],

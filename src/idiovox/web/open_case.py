@@ -80,7 +80,7 @@ class OpenCase:
                 break
         return target
 
-    def saved_as(self, path: Path) -> "OpenCase":
+    def saved_as(self, path: Path) -> OpenCase:
         """The case in a new file, with copies of its exhibits beside it. The file is written last."""
         try:
             claim(path)

@@ -43,7 +43,7 @@ def test_all_that_libsndfile_writes(tmp_path, container):
                 continue
             try:
                 path = write(tmp_path / "a.wav", NARROW, 8000, subtype, format=container, endian=endian)
-            except (ValueError, soundfile.SoundFileError):
+            except ValueError, soundfile.SoundFileError:
                 continue
             samples, facts = read(path)
             assert likeness(samples, NARROW) > 0.98, (subtype, endian)
@@ -60,7 +60,7 @@ def test_all_that_ffmpeg_writes_into_wav(tmp_path, channels):
         for rate_hz in (8000, 16000, 44100):
             try:
                 path = encode(tmp_path / "a.wav", samples, RATE_HZ, codec, to_hz=rate_hz, bit_rate=bit_rate)
-            except (av.FFmpegError, ValueError):
+            except av.FFmpegError, ValueError:
                 continue
             count += 1
             try:

@@ -59,7 +59,7 @@ def _each(lines: Lines, read: Callable[[str], tuple]) -> list[tuple]:
             rows.append(read(line))
         except FormatError as error:
             raise FormatError(f"on line {at}, {error}") from None
-        except (IndexError, ValueError):
+        except IndexError, ValueError:
             raise FormatError(f"line {at} has too few fields") from None
     return rows
 

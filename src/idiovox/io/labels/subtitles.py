@@ -78,7 +78,7 @@ def _whisper(text: str) -> list[Caption]:
         ]
     except (json.JSONDecodeError, RecursionError) as error:
         raise FormatError(f"its JSON is broken ({error})") from None
-    except (LookupError, TypeError, AttributeError, ValueError):
+    except LookupError, TypeError, AttributeError, ValueError:
         raise FormatError("it is JSON without Whisper's segments, each with a start and an end") from None
 
 

@@ -68,7 +68,7 @@ def _intervals(tokens: list[str], name: str) -> tuple[Interval, ...]:
             except FormatError as error:
                 raise FormatError(f"in interval {at // 3 + 1} of tier {name!r}, {error}") from None
     starts, ends = (map(times.__getitem__, tokens[at::3]) for at in (0, 1))
-    return tuple(map(Interval, starts, ends, map(labels.__getitem__, tokens[2::3])))
+    return tuple(map(Interval, starts, ends, map(labels.__getitem__, tokens[2::3]), strict=True))
 
 
 def _chronological(tokens: list[str]) -> list[FileTier]:

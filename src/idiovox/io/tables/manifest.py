@@ -7,7 +7,6 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from idiovox.errors import InputError
 from idiovox.io.locate import Locator
@@ -22,7 +21,6 @@ _TIME_COLUMN = re.compile(r"(start|end)[ _]?(?:time)?[ _]?[(\[]?(ms|s|secs?|seco
 _FORMULA_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]")
 _CHANNELS = {"left": 1, "l": 1, "a": 1, "right": 2, "r": 2, "b": 2}
 _TRANSCRIPTS = (".txt", ".srt", ".vtt", ".json")
-_T = TypeVar("_T")
 
 
 def read_manifest(path: Path) -> list[Entry]:
@@ -79,7 +77,7 @@ class _RowReader:
         causes = [f"no {name}" for name in ("path", "speaker") if not _tidy(cells[name])]
         causes += [f"{name} is {cell}" for name, cell in cells.items() if _FORMULA_ERROR.fullmatch(cell)]
 
-        def parsed(name: str, parse: Callable[[str], _T]) -> _T | None:
+        def parsed[T](name: str, parse: Callable[[str], T]) -> T | None:
             try:
                 return parse(cells[name]) if cells[name].strip() else None
             except InputError as error:

@@ -41,7 +41,7 @@ class Column(NamedTuple):
     cells: list[str]
     places: np.ndarray
 
-    def merged(self, tidy: Callable[[str], str]) -> "Column":
+    def merged(self, tidy: Callable[[str], str]) -> Column:
         """With each cell tidied, and those that are then alike made one."""
         numbers: dict[str, int] = {}
         places = _numbers(list(map(tidy, self.cells)), numbers)[self.places]
