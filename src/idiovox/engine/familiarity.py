@@ -26,8 +26,8 @@ def outline(source: Source) -> np.ndarray:
     """The three figures. A system of format 1 has no such network, and takes all speech for ordinary."""
     if not (layers := source.networks.outliner):
         return np.array(_UNJUDGED)
-    hidden = np.maximum(layers["hidden"] @ np.append(activity(source), 1), 0)
-    return layers["output"] @ np.append(hidden, 1)
+    hidden = np.maximum(layers["hidden"] @ np.r_[activity(source), 1], 0)
+    return layers["output"] @ np.r_[hidden, 1]
 
 
 def fit_familiar(profiles: Sequence[Profile]) -> Model:

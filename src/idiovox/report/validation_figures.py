@@ -106,6 +106,13 @@ def plot_calibration(validation: Validation | Evaluation, *, ax: Axes | None = N
     if unit == "Score":
         reach = float(np.log10(max(len(own.same) + len(own.different) for own in systems)))
         limits = (-reach, reach)
+    else:
+        ax.plot(ends, ends, color=GREY, linewidth=0.8, linestyle=DASHED, label="Perfect")
+        ax.set(aspect="equal")
+    for own in systems:
+        given = np.concatenate([own.same, own.different])
+        deserved, order = np.concatenate(isotonic_log10_lrs(own.same, own.different)), np.argsort(given)
+        ax.plot(*_few(given[order], deserved[order].clip(*limits)), color=own.color, label=own.label)
     ax.set(xlabel=f"{unit} given", ylabel="log10 LR deserved")
     legend(ax, loc="upper left")
     return ax
