@@ -76,7 +76,7 @@ def test_fusion_agrees_with_balanced_logistic_regression():
     scores = rng.normal(size=(3000, 2)) * [1, 5] + same[:, None] * [1.5, 4]
     pairs = ScoredPairs(scores, np.zeros((3000, 1)), same, *np.ones((3, 3000)))
     (fusion,) = fit_fusions([pairs], effects={"a": Effect.SHIFTS}, priors=None, pull=0)
-    reference = LogisticRegression(C=1e9, class_weight="balanced", tol=1e-9).fit(scores, same)
+    reference = LogisticRegression(alpha=1e-12, class_weight="balanced", tol=1e-9).fit(scores, same)
     assert fusion.log10_lrs(scores, pairs.conditions) == pytest.approx(
         reference.decision_function(scores) / LN10, abs=0.01
     )

@@ -349,9 +349,10 @@ def test_a_case_file_outlives_its_server_and_names_a_changed_exhibit(tab, ten_s,
     case = read_case(path)
     assert case.questioned[0].path == audio
     assert (case.known[0].sha256, case.system_sha256) == (case.questioned[0].sha256, load_system().sha256)
-    write(audio, speech("june-fr-1"), RATE_HZ)
     with server(tmp_path, path) as (_, address):
         tab.goto(address)
         expect(card.get_by_label("Selection", exact=True)).to_have_value("0:01-0:05")
+        write(audio, speech("june-fr-1"), RATE_HZ)
+        tab.reload()
         expect(tab.locator("#questioned").get_by_role("alert")).to_contain_text("a.wav: it has changed")
         tab.goto("about:blank")

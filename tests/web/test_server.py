@@ -17,7 +17,7 @@ from report_reading import idiovox
 
 from idiovox.casework.model import Case
 from idiovox.casework.reading import read_case
-from idiovox.casework.seals import faults
+from idiovox.casework.seals import checked_digests
 from idiovox.web import edits, guard
 from idiovox.web.open_case import OpenCase
 from idiovox.web.results import file_name
@@ -154,4 +154,4 @@ def test_a_killed_server_loses_at_most_the_last_change(files, tmp_path):
         case = read_case(path)
         assert int(case.title) - answered[-1] in (0, 1)
         assert case.text.startswith("# mine\n")
-        assert not faults(case)
+        checked_digests(case)  # raises if an exhibit is missing or changed

@@ -38,7 +38,8 @@ def fetch_default_model(wanted: Sequence[Download] = (MODEL,)) -> bytes:
     if MODEL.path.exists():
         return checked(MODEL.path, MODEL).read_bytes()
     hub = import_extra("huggingface_hub", extra="neural")
-    hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # for a program that imported it before idiovox
+    # For a program that imported it before idiovox.
+    vars(import_extra("huggingface_hub.constants", extra="neural"))["HF_HUB_DISABLE_TELEMETRY"] = True
     try:
         path = hub.hf_hub_download(REPOSITORY, FILE, revision=REVISION, token=False)
     except Exception as error:  # the hub's errors come from several libraries

@@ -32,8 +32,6 @@ class CosineCue(Cue):
     """How many directions of one speaker's variation are damped."""
     cohort_rank: int
     """How many of the population's main directions typicality is judged in."""
-    total_share = 0.0
-    """How much the population's whole variation counts among those directions."""
 
     @abstractmethod
     def reliability(self, counts: np.ndarray) -> np.ndarray:
@@ -76,7 +74,7 @@ class CosineCue(Cue):
         """Rows that bring the largest variations down to the size of the next one."""
         varying = within_speaker(vectors, speakers)
         count = min(self.damped, len(varying) // 4, vectors.shape[1] * 3 // 4)
-        sizes, directions = main_directions(np.vstack([varying, self.total_share * vectors]), count + 1)
+        sizes, directions = main_directions(varying, count + 1)
         return directions[:-1] * np.sqrt(1 - sizes[-1] / sizes[:-1])[:, None]
 
     def _cohorts(
@@ -135,9 +133,8 @@ def normalisation(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 class PooledCue(CosineCue):
     """The vector is the mean of its cells, as a network's embedding is the mean over its frames."""
 
-    damped = 100
-    cohort_rank = 24
-    total_share = 0.3
+    damped = 30
+    cohort_rank = 96
 
     def reliability(self, counts: np.ndarray) -> np.ndarray:
         return counts / counts.sum(axis=-1, keepdims=True) * (counts.shape[-1] / 2 + 0.5)
