@@ -7,6 +7,7 @@ lines that the networks have not met.
 import io
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import scipy.ndimage
@@ -68,13 +69,17 @@ def _by_piece(channel: Callable, samples: np.ndarray, rng: np.random.Generator) 
 
 @dataclass(frozen=True, eq=False)
 class Channels:
-    """``noise`` is real noise of many kinds, end to end at 16 kHz."""
+    """``noise_file`` is a NumPy file of real noise of many kinds, end to end at 16 kHz."""
 
-    noise: np.ndarray
+    noise_file: Path
+
+    @property
+    def noise(self) -> np.ndarray:
+        return np.load(self.noise_file, mmap_mode="r")
 
     def real_noise(self, length: int, rng: np.random.Generator) -> np.ndarray:
-        start = rng.integers(len(self.noise) - length)
-        return self.noise[start : start + length] + 1e-4 * rng.standard_normal(length, np.float32)
+        start = rng.integers(len(noise := self.noise) - length)
+        return noise[start : start + length] + 1e-4 * rng.standard_normal(length, np.float32)
 
     def _noisy(self, samples: np.ndarray, rng: np.random.Generator, snr_db: float) -> np.ndarray:
         if rng.random() < 0.4:

@@ -12,14 +12,20 @@ from idiovox.dsp.features import RATE_HZ
 from idiovox.io.audio.reader import read_samples
 from idiovox.recording import Entry, by_speaker
 
+from .cores import spread
+
 # Speakers kept for calibration, by source corpus. Each has 14 s or more, and two sessions in LibriSpeech.
 HELD_OUT = {"librispeech": 34, "speechocean": 36, "an4": 24, "commonvoice": 90, "crema": 24, "commands": 50}
+
+
+def _pcm(entry: Entry) -> np.ndarray:
+    return (read_samples(entry.recording, RATE_HZ).clip(-1, 1) * 32767).astype(np.int16)
 
 
 def decoded(entries: list[Entry], work: Path) -> list[np.ndarray]:
     """Each recording as 16-bit samples at 16 kHz, decoded once and mapped from ``work``."""
     if not (work / "pcm_off.npy").exists():
-        clips = [(read_samples(e.recording, RATE_HZ).clip(-1, 1) * 32767).astype(np.int16) for e in entries]
+        clips = list(spread(_pcm, entries))
         np.save(work / "pcm.npy", np.concatenate(clips))
         np.save(work / "pcm_off.npy", np.cumsum([0, *map(len, clips)]))
     return np.split(np.load(work / "pcm.npy", mmap_mode="r"), np.load(work / "pcm_off.npy")[1:-1])

@@ -4,12 +4,19 @@ Gaussians see only a few frames, so their boundaries sit on the acoustic changes
 from a flat start would be free to shift them.
 """
 
+from functools import partial
+
 import numpy as np
 import scipy.fft
 import scipy.ndimage
 
-from idiovox.dsp.features import level_db, loud_frames
-from idiovox.phones.viterbi import PAUSE, STATES, state_frames
+from idiovox.dsp.features import level_db, log_mel_of, loud_frames
+from idiovox.phones.boundaries import sharpened
+from idiovox.phones.inventory import UNITS
+from idiovox.phones.labeller import runs
+from idiovox.phones.viterbi import PAUSE, STATES, UNIT_OF_STATE, state_frames
+
+from .cores import spread
 
 
 def _cepstra(mel: np.ndarray) -> np.ndarray:
@@ -50,6 +57,17 @@ def realigned(scores: np.ndarray, states: np.ndarray) -> np.ndarray | None:
     return None if taken is None else np.repeat(states, taken)
 
 
+def on_the_changes(path: np.ndarray, clip: np.ndarray) -> np.ndarray:
+    """Each frame's state, with each phone stretched to the changes in the spectrum."""
+    units, mel = UNIT_OF_STATE[path], log_mel_of(clip / np.float32(32768))
+    old, new = (np.append(runs(u)[0], len(path)) for u in (units, sharpened(units, UNITS, mel)))
+    return path[np.interp(np.arange(len(path)) + 0.5, new, old).astype(int)]
+
+
+def _aligned(weights: np.ndarray, full: bool, cepstra: np.ndarray, states: np.ndarray) -> np.ndarray | None:
+    return realigned(0.3 * _products(cepstra, full) @ weights, states)
+
+
 def flat_start(mels: dict[int, np.ndarray], scripts: dict[int, np.ndarray]) -> dict[int, np.ndarray]:
     """Each frame's state, for the recordings that have a script. ``mels`` have their means removed."""
     cepstra = {row: _cepstra(mels[row].astype(np.float32)) for row in scripts}
@@ -59,6 +77,6 @@ def flat_start(mels: dict[int, np.ndarray], scripts: dict[int, np.ndarray]) -> d
     for count, full in [(700, False)] * 8 + [(1200, True)] * 4 + [(len(scripts), True)]:
         weights = _gaussians(np.vstack([cepstra[row] for row in labels]), np.hstack([*labels.values()]), full)
         rows = rng.permutation(short if count < len(short) else [*scripts])[:count].tolist()
-        found = {row: realigned(0.3 * _products(cepstra[row], full) @ weights, scripts[row]) for row in rows}
-        labels = {row: path for row, path in found.items() if path is not None}
+        found = spread(partial(_aligned, weights, full), map(cepstra.get, rows), map(scripts.get, rows))
+        labels = {row: path for row, path in zip(rows, found, strict=True) if path is not None}
     return labels

@@ -2,31 +2,36 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn import functional
 
-from idiovox.dsp.features import level_db, log_mel_of, loud_frames, normalised
+from idiovox.dsp.features import log_mel_of, normalised
 from idiovox.errors import InputError
-from idiovox.phones.boundaries import sharpened
 from idiovox.phones.inventory import UNIT_CLASS, UNITS
-from idiovox.phones.labeller import runs
 from idiovox.phones.transcript import pronounce
-from idiovox.phones.viterbi import PAUSE, STATES, UNIT_OF_STATE
+from idiovox.phones.viterbi import PAUSE, STATES
 from idiovox.recording import Entry
 
-from .augment import network_input, with_background
+from . import augment, spectrograms
+from .augment import BANDS
 from .channels import TELEPHONE, Channels
-from .flat_start import flat_start, realigned
+from .cores import spread
+from .flat_start import flat_start, on_the_changes, realigned
 from .layers import Residual, convolution, regrouped
-from .loop import optimise
-from .non_speech import non_speech
+from .loop import DEVICE, drawn, in_16_bits, on_device, optimise
+from .spectrograms import NON_SPEECH_CLIPS
 
 IGNORED = -100
-NON_SPEECH_CLIPS = 600
+ROUNDS = (1000, 1400, 4500, 9000)  # steps
+_BATCH = 48
+_VERSIONS = on_device(np.cumsum((0.45, 0.17, 0.26, 0.12)))  # clean, in another room, by telephone, treated
+_GAP, _ROW = 40, 40_000  # frames
 WIDTH = 224
 # Early alignments let speech run on into pauses, and consonants into vowels. These weights hold both back.
 _CORRECTION = np.log(
@@ -72,90 +77,60 @@ def _scripts(entries: list[Entry]) -> dict[int, np.ndarray]:
     return scripts
 
 
-def _spectrograms(clips: list[np.ndarray], channels: Channels, work: Path) -> tuple[np.ndarray, np.ndarray]:
-    """Log-mel frames less their mean (frames, version, 64) of the clips, then of non-speech, and each one's start."""
-    if not (work / "phones.npy").exists():
-        rng, lengths, speech_means = np.random.default_rng(1), [], []
-        with (work / "phones.f16").open("wb") as file:
-            for row in range(len(clips) + NON_SPEECH_CLIPS):
-                clean = clips[row] / np.float32(32768) if row < len(clips) else non_speech(channels, rng)
-                (mels,) = channels.mels(clean, rng)
-                means = np.stack(
-                    [mel[loud_frames(level_db(mel))].mean(axis=0) for mel in mels.swapaxes(0, 1)]
-                )
-                if row < len(clips):
-                    speech_means.append(means)
-                elif rng.random() < 0.5:  # as it would look in the middle of someone's speech
-                    means = speech_means[rng.integers(len(clips))] + rng.uniform(-1, 4)
-                (mels - means).astype(np.float16).tofile(file)
-                lengths.append(len(mels))
-        np.save(work / "phones.npy", np.cumsum([0, *lengths]))
-    return np.memmap(work / "phones.f16", np.float16, "r").reshape(-1, 4, 64), np.load(work / "phones.npy")
-
-
-def _sharpened(path: np.ndarray, mel: np.ndarray) -> np.ndarray:
-    """Each frame's state, with each phone stretched to the changes in the spectrum."""
-    units = UNIT_OF_STATE[path]
-    old, new = (np.append(runs(u)[0], len(path)) for u in (units, sharpened(units, UNITS, mel)))
-    return path[np.interp(np.arange(len(path)) + 0.5, new, old).astype(int)]
+def _log_chances(model: Labeller, mels: list[np.ndarray]) -> Iterator[np.ndarray]:
+    """Of each spectrogram. They pass through the network end to end, in rows of one length."""
+    inputs = [
+        np.pad(normalised(mel.astype(np.float32), np.zeros(64), 8000), ((0, _GAP), (0, 0))) for mel in mels
+    ]
+    ends, joined = np.cumsum([len(one) for one in inputs]), np.concatenate(inputs)
+    joined, found = np.pad(joined, ((_GAP, -len(joined) % _ROW + _GAP), (0, 0))), []
+    with torch.no_grad():
+        for start in range(0, len(joined) - 2 * _GAP, _ROW):
+            logits = model(on_device(joined[None, start : start + _ROW + 2 * _GAP]))
+            found.append(logits[0, _GAP:-_GAP].log_softmax(1).cpu().numpy())
+    return (scores[:-_GAP] for scores in np.split(np.concatenate(found), ends)[:-1])
 
 
 def _relabel(model: Labeller, mels: dict, scripts: dict, bias: np.ndarray) -> dict[int, np.ndarray]:
     """New alignments, less the tenth that fit their text worst. Without a text, the network's sure frames."""
-    labels, misfit = {}, {}
-    for row, mel in mels.items():
-        with torch.no_grad():
-            logits = model(torch.from_numpy(normalised(mel.astype(np.float32), np.zeros(64), 8000))[None])
-        scores = logits[0, : len(mel)].log_softmax(1).numpy()
-        if row not in scripts:
-            likeliest = (scores + bias).argmax(axis=1)
-            labels[row] = np.where(scores[np.arange(len(mel)), likeliest] > np.log(0.6), likeliest, IGNORED)
-        elif (path := realigned(scores + bias, scripts[row])) is not None:
-            labels[row] = path
-            misfit[row] = (scores.max(axis=1) - scores[np.arange(len(mel)), path]).sum() / (
-                path != PAUSE
-            ).sum()
-    worst = np.quantile([*misfit.values()], 0.9)
-    return {row: path for row, path in labels.items() if misfit.get(row, 0) <= worst}
+    scores = dict(zip(mels, _log_chances(model, [*mels.values()]), strict=True))
+    bias, labels, shortfall = bias.astype(np.float32), {}, {}
+    for row in mels.keys() - scripts.keys():
+        likeliest = (scores[row] + bias).argmax(axis=1)
+        sure = scores[row][np.arange(len(likeliest)), likeliest] > np.log(0.6)
+        labels[row] = np.where(sure, likeliest, IGNORED)
+    paths = spread(realigned, (scores[row] + bias for row in scripts), scripts.values())
+    for row, path in zip(scripts, paths, strict=True):
+        if path is not None:
+            lost = scores[row].max(axis=1) - scores[row][np.arange(len(path)), path]
+            labels[row], shortfall[row] = path, lost.sum() / (path != PAUSE).sum()
+    worst = np.quantile([*shortfall.values()], 0.9)
+    return {row: path for row, path in labels.items() if shortfall.get(row, 0) <= worst}
 
 
-def _fit(
+def _loss(
     model: Labeller,
-    frames: np.ndarray,
-    targets: np.ndarray,
-    chance: np.ndarray,
-    noise_mel: np.ndarray,
-    **settings,
-) -> None:
-    rng, bands = np.random.default_rng(settings["steps"]), np.arange(64)
-    cumulative = np.cumsum(chance)
-
-    def loss_at(_: float) -> torch.Tensor:
-        middles = np.searchsorted(cumulative, rng.uniform(0, cumulative[-1], (48, 1)))
-        rows = (middles + np.arange(-80, 80) * rng.uniform(0.88, 1.2, (48, 1))).round().astype(int) % len(
-            frames
-        )
-        versions = rng.choice(4, 48, p=(0.45, 0.17, 0.26, 0.12))
-        mel = with_background(frames[rows, versions[:, None]].astype(np.float32), noise_mel, rng, 0.15)
-        shifted = (bands + rng.uniform(-2, 2, (48, 1)) * np.minimum(bands / 20, 1)).clip(
-            0, 63
-        )  # tract length
-        mel = mel @ np.maximum(1 - np.abs(bands[:, None] - shifted[:, None]), 0).astype(np.float32)
-        tilt = rng.normal(0, 0.25, (48, 4)) @ np.cos(np.outer(np.arange(4), bands) * np.pi / 64)
-        with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-            logits = model(network_input(mel, tilt, versions == TELEPHONE, rng))
-        return functional.cross_entropy(
-            logits.float().flatten(0, 1), torch.from_numpy(targets[rows]).flatten()
-        )
-
-    optimise(model, loss_at, rate=3e-3, decay=0.05, **settings)
+    frames: Tensor,
+    targets: Tensor,
+    cumulative: Tensor,
+    noise_mel: Tensor,
+    _: float,
+) -> Tensor:
+    """Of degraded chunks around frames drawn from ``cumulative``, at a random tempo and length of vocal tract."""
+    middles = drawn(cumulative, _BATCH)
+    steps = torch.arange(-80, 80, device=DEVICE) * augment.uniform(0.88, 1.2, middles)[:, 0]
+    rows, versions = (middles[:, None] + steps.round().long()) % len(frames), drawn(_VERSIONS, _BATCH)
+    mel = augment.with_background(frames[rows, versions[:, None]].float(), noise_mel, 0.15)
+    mel = augment.moved(mel, BANDS + augment.uniform(-2, 2, mel) * (BANDS / 20).clamp(max=1))
+    chunks = augment.network_input(mel, 0.4 * augment.ripple(5, mel), versions == TELEPHONE)[0]
+    with in_16_bits():
+        logits = model(chunks)
+    return functional.cross_entropy(logits.float().flatten(0, 1), targets[rows].flatten())
 
 
-def train(
-    entries: list[Entry], clips: list[np.ndarray], channels: Channels, work: Path, *, rounds: tuple[int, ...]
-) -> Labeller:
-    """Train for each number of steps in ``rounds``, on fresh alignments each time."""
-    frames, starts = _spectrograms(clips, channels, work)
+def train(entries: list[Entry], clips: list[np.ndarray], channels: Channels, work: Path) -> Labeller:
+    """Train for each of `ROUNDS`, on fresh alignments each time."""
+    frames, starts = spectrograms.of_clips(clips, channels, work)
     mels = {row: frames[starts[row] : starts[row + 1], 0] for row in range(len(clips))}
     scripts, lengths = _scripts(entries), np.diff(starts)
     # Speakers with much speech, and recordings without a text, are heard less often; other languages than English more.
@@ -166,21 +141,24 @@ def train(
     ]
     chance = np.repeat([*weights, *[0.7] * NON_SPEECH_CLIPS], lengths)
     torch.manual_seed(0)
-    model, log_prior, noise_mel = Labeller(), np.zeros(STATES), log_mel_of(channels.noise)
-    for number, steps in enumerate(rounds):
+    model, log_prior, noise_mel = Labeller(), np.zeros(STATES), on_device(log_mel_of(channels.noise))
+    all_frames = on_device(frames)
+    for number, steps in enumerate(ROUNDS):
         stored = work / f"alignments-{number}.npy"
         if not stored.exists():
-            last = number == len(rounds) - 1
+            last = number == len(ROUNDS) - 1
             bias = _CORRECTION if last else -0.5 * log_prior
             labels = _relabel(model, mels, scripts, bias) if number else flat_start(mels, scripts)
             if last:
-                for row in labels.keys() & scripts.keys():
-                    labels[row] = _sharpened(labels[row], log_mel_of(clips[row] / np.float32(32768)))
+                rows = [*labels.keys() & scripts.keys()]
+                moved = spread(on_the_changes, [labels[row] for row in rows], [clips[row] for row in rows])
+                labels |= zip(rows, moved, strict=True)
             paths = [labels.get(row, np.full(lengths[row], IGNORED)) for row in mels]
             np.save(stored, np.hstack([*paths, np.full(lengths[len(mels) :].sum(), PAUSE)]))
             print(f"round {number}: {len(labels)} recordings labelled", file=sys.stderr)
         targets = np.load(stored)
         log_prior = np.log(np.bincount(targets[targets >= 0], minlength=STATES) + 100)
-        heard = chance * (targets >= 0) * np.where(targets == PAUSE, 0.6, 1)
-        _fit(model, frames, targets, heard, noise_mel, steps=steps, checkpoint=work / f"labeller-{number}.pt")
+        cumulative = np.cumsum(chance * (targets >= 0) * np.where(targets == PAUSE, 0.6, 1))
+        loss = partial(_loss, model, all_frames, on_device(targets), on_device(cumulative), noise_mel)
+        optimise(model, loss, rate=3e-3, decay=0.05, steps=steps, checkpoint=work / f"labeller-{number}.pt")
     return model

@@ -2,18 +2,6 @@
 
 import torch
 from torch import nn
-from torch.nn import functional
-
-
-class _Convolution(nn.Conv2d):
-    def forward(self, x: torch.Tensor) -> torch.Tensor:
-        """Maps of one band train twice as fast as a matrix product over their shifted copies."""
-        if not self.training or x.shape[3] > 1 or self.kernel_size[0] == 1:
-            return super().forward(x)
-        padded = functional.pad(x.permute(0, 2, 3, 1), (0, 0, 0, 0, self.padding[0], self.padding[0]))
-        starts = range(0, 2 * self.padding[0] + 1, self.dilation[0])
-        shifted = torch.cat([padded[:, start : start + x.shape[2]] for start in starts], 3)
-        return functional.linear(shifted, self.weight.permute(0, 2, 3, 1).flatten(1)).permute(0, 3, 1, 2)
 
 
 def convolution(
@@ -22,7 +10,7 @@ def convolution(
     """A convolution over (time, frequency) with batch normalisation."""
     padding = (dilation * (size[0] // 2), size[1] // 2)
     return nn.Sequential(
-        _Convolution(inputs, outputs, size, stride, padding, (dilation, 1), bias=False),
+        nn.Conv2d(inputs, outputs, size, stride, padding, (dilation, 1), bias=False),
         nn.BatchNorm2d(outputs),
     )
 

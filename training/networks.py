@@ -1,11 +1,10 @@
-"""Trains both networks side by side, each on one core."""
+"""Trains the networks, and exports them."""
 
 from dataclasses import replace
 from pathlib import Path
 
-import loky
 import numpy as np
-import torch
+from torch import nn
 
 from idiovox.cues.source import Networks
 from idiovox.dsp.features import level_db, log_mel_of, loud_frames, normalised
@@ -16,16 +15,6 @@ from idiovox.recording import Entry, by_speaker
 from . import labeller, outliner, traits
 from .channels import Channels
 from .export import exported
-
-LABELLER_ROUNDS = (900, 1200, 2500, 6500)
-TRAIT_STEPS = 9_500
-_ONE_CORE = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    # Otherwise every step asks the kernel afresh for its memory.
-    "MALLOC_TRIM_THRESHOLD_": str(4 << 30),
-    "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
-}
 
 
 def _typical_inputs(clips: list[np.ndarray], channels: Channels) -> list[np.ndarray]:
@@ -41,23 +30,24 @@ def _typical_inputs(clips: list[np.ndarray], channels: Channels) -> list[np.ndar
 
 
 def trained_networks(
-    entries: list[Entry], clips: list[np.ndarray], channels: Channels, work: Path
+    entries: list[Entry], clips: list[np.ndarray], channels: Channels, work: Path, start: Networks | None
 ) -> Networks:
+    """With a ``start``, its labeller is kept and its trait network is trained further."""
     speakers = list(by_speaker(entries).values())
     firsts = [entries[rows[0]] for rows in speakers]
     _, sources = numbered((entry.columns["corpus"], entry.language == "en") for entry in firsts)
     own_clips = [[clips[row] for row in rows] for rows in speakers]
-    with loky.ProcessPoolExecutor(2, env=_ONE_CORE) as pool:
-        pool.submit(traits.spectrograms, own_clips, channels, work).result()
-        jobs = [
-            pool.submit(traits.train, sources, channels, work, steps=TRAIT_STEPS),
-            pool.submit(labeller.train, entries, clips, channels, work, rounds=LABELLER_ROUNDS),
-        ]
-        voices, phones = (job.result() for job in jobs)
     examples = _typical_inputs(clips, channels)
+    voices = traits.train(own_clips, sources, channels, work, start).cpu()
+    if start:
+        phones = start.labeller
+    else:
+        phones = exported(
+            nn.Sequential(labeller.train(entries, clips, channels, work).cpu(), nn.Softmax(2)), examples
+        )
     projection = voices.projection.weight / (voices.pooled_norm.running_var + voices.pooled_norm.eps).sqrt()
     networks = Networks(
-        exported(torch.nn.Sequential(phones, torch.nn.Softmax(2)), examples),
+        phones,
         exported(voices, examples),
         projection.detach().numpy(),
     )
