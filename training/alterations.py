@@ -21,7 +21,7 @@ def _sound(spectra: np.ndarray) -> np.ndarray:
 
 
 def _envelope(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    cepstra = scipy.fft.dct(np.log(np.abs(spectra) + 1e-7), axis=0)[: rng.integers(16, 40)]
+    cepstra = scipy.fft.dct(np.log(np.abs(spectra) + 1e-7), axis=0)[: rng.integers(10, 40)]
     return np.exp(scipy.fft.idct(cepstra, n=len(spectra), axis=0))
 
 
@@ -49,11 +49,11 @@ def _higher(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def _other_source(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The voice's filter, driven by noise or by a steady buzz."""
     source = rng.standard_normal(len(samples), np.float32)
-    if rng.random() < 0.45:
+    if rng.random() < 0.55:
         pulses = np.diff(np.arange(len(samples) + 1) * rng.uniform(70, 240) // RATE_HZ)
-        source = source * rng.uniform(0, 0.03) + pulses
+        source = source * rng.uniform(0, 0.02) + pulses
     spectra = _spectra(source) * _envelope(_spectra(samples), rng)
-    return scipy.signal.lfilter([1, -rng.uniform(0, 0.95)], 1, _sound(spectra))
+    return scipy.signal.lfilter([1, -rng.choice((0, rng.uniform(0, 0.95)))], 1, _sound(spectra))
 
 
 def _other_filter(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -81,12 +81,12 @@ def _backwards(samples: np.ndarray, _: np.random.Generator) -> np.ndarray:
 
 
 ALTERATIONS = {
-    _faster: 0.24,
-    _higher: 0.26,
-    _other_source: 0.2,
-    _other_filter: 0.06,
+    _faster: 0.2,
+    _higher: 0.25,
+    _other_source: 0.28,
+    _other_filter: 0.05,
     _other_phases: 0.06,
-    _modulated: 0.06,
+    _modulated: 0.04,
     _backwards: 0.12,
 }
 """Each with how often it is drawn."""

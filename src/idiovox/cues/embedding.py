@@ -27,13 +27,13 @@ class Traits:
         piece_counts: (pieces, units) outputs that fall in each unit of each piece of the speech.
         piece_sums: (pieces, units, size) their terms; all of them, over all the counts, are the embedding.
         windows: (windows, size) the embedding of each whole `WINDOW_FRAMES` of speech.
-        means: (width,) the mean of the network's outputs at the first warp.
+        moments: (2, width) the mean of the network's outputs at the first warp, and of their squares.
     """
 
     piece_counts: np.ndarray
     piece_sums: np.ndarray
     windows: np.ndarray
-    means: np.ndarray
+    moments: np.ndarray
 
     @property
     def counts(self) -> np.ndarray:
@@ -56,14 +56,14 @@ def traits(
             whole = outputs[: len(outputs) // _WINDOW * _WINDOW].reshape(-1, _WINDOW, *outputs.shape[1:])
             mean, square = (total / _WINDOW for total in moments(whole))
             windows.append(projected(mean, np.sqrt(np.abs(square - mean**2) + _VARIANCE_FLOOR), projection))
-            totals.append(outputs[:, 0].sum(axis=0))
+            totals.append(np.stack(moments(outputs))[:, 0])
             yield outputs
 
     counts, sums = embedding_terms(
         blocks(), cells, shape[0] * shape[1], projection, variance_floor=_VARIANCE_FLOOR
     )
-    means = np.sum(totals, axis=0) / len(cells)
-    return Traits(counts.reshape(shape), sums.reshape(*shape, -1), np.concatenate(windows), means)
+    overall = np.sum(totals, axis=0) / len(cells)
+    return Traits(counts.reshape(shape), sums.reshape(*shape, -1), np.concatenate(windows), overall)
 
 
 def _outputs(speech: Speech, graph: bytes, warps: tuple[float, ...]) -> Iterator[np.ndarray]:

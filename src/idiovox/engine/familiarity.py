@@ -18,8 +18,9 @@ _LEAST_SPREADS = (0.12, 0.25)  # however alike a corpus's people are
 
 
 def activity(source: Source) -> np.ndarray:
-    """How active each of the trait network's outputs is. The root evens out their spreads."""
-    return np.sqrt(np.maximum(source.traits.means, 0))
+    """How active each of the trait network's outputs is, and how much it varies. Roots even out their ranges."""
+    mean, square = source.traits.moments
+    return np.sqrt(np.abs(np.r_[mean, np.sqrt(np.abs(square - mean**2))]))
 
 
 def outline(source: Source) -> np.ndarray:
