@@ -42,6 +42,13 @@ def test_a_condition_of_the_recordings(name, field, values, expected, sides):
     assert expected == condition(name, sides)
 
 
+def test_weakness_adds_shortness_and_unequal_noise_and_levels_off(sides):
+    sides["speech_s"], sides["snr_db"] = (20, 300), (32, 40)
+    assert condition("weakness", sides) == 1.5 * np.tanh(0.3 / 1.5)
+    sides["speech_s"], sides["snr_db"] = (2.5, 2.5), (2, 40)
+    assert condition("weakness", sides) == 1.5 * np.tanh((3.3 + 2 - 0.5**0.5) / 1.5)
+
+
 def test_channels_are_alike_if_both_cues_lie_the_same_way(sides):
     for cue, places in (("phones", (0.5, 0.4)), ("traits", (0.2, 0.5))):
         sides[cue][:, CHANNEL] = 0

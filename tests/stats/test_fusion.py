@@ -31,7 +31,7 @@ def test_the_formula_by_hand():
 
 @pytest.mark.parametrize(
     ("effect", "signs"),
-    [(Effect.SHIFTS, [1, -1]), (Effect.LOWERS, [0, -1]), (Effect.SHRINKS, [0, 0]), (Effect.SILENCES, [0, 0])],
+    [(Effect.SHIFTS, [1, -1]), (Effect.LOWERS, [0, -1]), (Effect.SILENCES, [0, 0])],
 )
 def test_a_condition_shifts_only_the_way_that_it_may(effect, signs):
     assert [np.sign(fitted(trials(toward=toward), effect).shifts[0]) for toward in (1, -1)] == signs

@@ -12,14 +12,13 @@ from idiovox.stats.fusion import Effect, Fusion, ScoredPairs, fit_fusions
 from idiovox.stats.roc import eer
 
 EFFECTS = {
-    "shortness": Effect.SHIFTS,
+    "weakness": Effect.SHIFTS,
     "shared noise": Effect.LOWERS,
-    "channel likeness": Effect.LOWERS,
     "shared wording": Effect.LOWERS,
     "unlike speech": Effect.SILENCES,
     "unlike people": Effect.SILENCES,
 }
-"""The conditions that new systems are calibrated with."""
+"""The conditions that new systems are calibrated with. The first three lower Cllr on a corpus left out."""
 _ALWAYS = ("phones", "traits", "neural")
 _LEAST_GAIN = 0.004  # of Cllr, for a cue to get weight
 _PULL = 0.1  # over the number of speakers

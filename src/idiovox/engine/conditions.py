@@ -10,6 +10,7 @@ from idiovox.engine.wording import overlap
 
 _CHANNEL_CUES = ("phones", "traits")
 _CLEAN_DB = 35
+_WEAKEST = 1.5
 _CLEAR = 0.75
 _CHANCE_OVERLAP = 0.05
 _BOTH_ALTERED, _ONE_ALTERED = 0.5, 4.0  # log odds
@@ -40,6 +41,11 @@ def _noises(pairs: _Pairs) -> np.ndarray:
     return np.maximum(_CLEAN_DB - pairs.both("snr_db"), 0) / 10
 
 
+def _weakness(pairs: _Pairs) -> np.ndarray:
+    """What lowers one speaker's scores. It levels off, so that no amount of it can lift a stranger's LR far."""
+    return _WEAKEST * np.tanh((_shortness(pairs) + np.ptp(_noises(pairs), axis=0)) / _WEAKEST)
+
+
 def _channel_likeness(pairs: _Pairs) -> np.ndarray:
     cues = [cue for cue in _CHANNEL_CUES if cue in (pairs.a.dtype.names or ())]
     shared = sum(
@@ -67,6 +73,7 @@ def _unlike_people(pairs: _Pairs) -> np.ndarray:
 
 
 CONDITIONS: dict[str, Callable[[_Pairs], np.ndarray]] = {
+    "weakness": _weakness,
     "shortness": _shortness,
     "unequal noise": lambda pairs: np.ptp(_noises(pairs), axis=0),
     "shared noise": lambda pairs: _noises(pairs).min(axis=0),

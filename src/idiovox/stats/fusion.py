@@ -68,7 +68,6 @@ class Effect(Enum):
 
     SHIFTS = (None, None), (None, 0)
     LOWERS = (None, 0), (None, 0)
-    SHRINKS = (0, 0), (None, 0)
     SILENCES = (0, 0), (-1, -1)
 
 
