@@ -1,6 +1,7 @@
 """Trains the small network that tells altered speech from ordinary, and one kind of voice from another."""
 
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +21,11 @@ from idiovox.recording import Entry, Recording, by_speaker
 
 from .alterations import ALTERATIONS, altered
 from .channels import Channels
+from .cores import spread
 
-EXAMPLES = 5000
+EXAMPLES = 6000
 _HIDDEN = 64
-_STEPS = 800
+_STEPS = 1200
 _SEXES = {"f": -1, "m": 1}
 
 
@@ -39,38 +41,47 @@ def _through_a_channel(samples: np.ndarray, channels: Channels, rng: np.random.G
     )
 
 
+def _example(
+    channels: Channels, networks: Networks, seed: int, samples: np.ndarray, sex: float
+) -> list | None:
+    rng = np.random.default_rng([2, seed])
+    kind = rng.choice(len(ALTERATIONS), p=[*ALTERATIONS.values()]) if rng.random() < 0.45 else -1
+    if kind >= 0:
+        samples = altered(samples, kind, rng)
+    elif rng.random() < 0.5:  # more voices, and more extreme ones, than the corpus has
+        samples = soxr.resample(samples, RATE_HZ * rng.uniform(0.92, 1.08), RATE_HZ)
+    sound = analyse_sound(Recording(_through_a_channel(samples, channels, rng), RATE_HZ))
+    source = Source(label_speech(sound, networks.labeller), networks)
+    if refusal(source.speech) or source.speech.speech_s < LEAST_SPEECH_S:
+        return None
+    if kind >= 0:
+        return [kind, np.nan, np.nan, *activity(source)]
+    f0_hz = source.f0_hz[source.f0_hz > 0]
+    return [kind, np.log(np.median(f0_hz)) if len(f0_hz) > 30 else np.nan, sex, *activity(source)]
+
+
 def examples(
     entries: list[Entry], clips: list[np.ndarray], channels: Channels, networks: Networks
 ) -> np.ndarray:
-    """A row for each: its speaker's first entry, its alteration or -1, its log F0 and its sex, then its activity."""
-    speakers, rng, found = list(by_speaker(entries).values()), np.random.default_rng(0), []
+    """A row for each: its alteration or -1, its log F0 and its sex where those are known, then its activity."""
+    speakers, rng, excerpts, sexes = list(by_speaker(entries).values()), np.random.default_rng(0), [], []
     sizes = Counter(entries[rows[0]].columns["corpus"] for rows in speakers)
     chances = np.array([sizes[entries[rows[0]].columns["corpus"]] for rows in speakers]) ** -0.6
     for speaker in rng.choice(len(speakers), EXAMPLES, p=chances / chances.sum()):
         rows, length = speakers[speaker], round(rng.uniform(3, 10) * RATE_HZ)
         samples = np.concatenate([clips[row] for row in rng.permutation(rows)[:4]])
-        samples = samples[rng.integers(max(len(samples) - length, 1)) :][:length] / np.float32(32768)
-        kind = rng.choice(len(ALTERATIONS), p=[*ALTERATIONS.values()]) if rng.random() < 0.45 else -1
-        if kind >= 0:
-            samples = altered(samples, kind, rng)
-        elif rng.random() < 0.5:  # more voices, and more extreme ones, than the corpus has
-            samples = soxr.resample(samples, RATE_HZ * rng.uniform(0.92, 1.08), RATE_HZ)
-        sound = analyse_sound(Recording(_through_a_channel(samples, channels, rng), RATE_HZ))
-        source = Source(label_speech(sound, networks.labeller), networks)
-        if not refusal(source.speech) and source.speech.speech_s >= LEAST_SPEECH_S:
-            f0_hz = source.f0_hz[source.f0_hz > 0] if kind < 0 else ()
-            sex = _SEXES.get(entries[rows[0]].cell("sex"), np.nan) if kind < 0 else np.nan
-            log_f0 = np.log(np.median(f0_hz)) if len(f0_hz) > 30 else np.nan
-            found.append([rows[0], kind, log_f0, sex, *activity(source)])
-    return np.array(found, np.float32)
+        excerpts.append(samples[rng.integers(max(len(samples) - length, 1)) :][:length] / np.float32(32768))
+        sexes.append(_SEXES.get(entries[rows[0]].cell("sex"), np.nan))
+    found = spread(partial(_example, channels, networks), range(EXAMPLES), excerpts, sexes)
+    return np.array([row for row in found if row], np.float32)
 
 
 def fitted(rows: np.ndarray) -> dict[str, np.ndarray]:
     """The layers, each with its bias as the last column, for rows of `examples`."""
     torch.manual_seed(0)
-    kinds, people, inputs = torch.from_numpy(rows[:, 1:]).tensor_split([1, 3], dim=1)
-    spread, mean = torch.std_mean(inputs, 0)
-    inputs, scales, centres = (inputs - mean) / (spread + 1e-3), torch.tensor([0.3, 1]), people.nanmean(0)
+    kinds, people, inputs = torch.from_numpy(rows).tensor_split([1, 3], dim=1)
+    deviation, mean = torch.std_mean(inputs, 0)
+    inputs, scales, centres = (inputs - mean) / (deviation + 1e-3), torch.tensor([0.3, 1]), people.nanmean(0)
     people = (people - centres) / scales
     hidden, output = nn.Linear(inputs.shape[1], _HIDDEN), nn.Linear(_HIDDEN, 3)
     optimiser = torch.optim.AdamW([*hidden.parameters(), *output.parameters()], weight_decay=0.3)
@@ -85,7 +96,7 @@ def fitted(rows: np.ndarray) -> dict[str, np.ndarray]:
         (loss + 2 * functional.huber_loss(guessed[known], people[batch][known], delta=0.5)).backward()
         optimiser.step()
     with torch.no_grad():
-        weights = hidden.weight / (spread + 1e-3)
+        weights = hidden.weight / (deviation + 1e-3)
         last = torch.column_stack([output.weight, output.bias])
         last[1:] *= scales[:, None]
         last[1:, -1] += centres

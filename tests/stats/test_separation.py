@@ -69,6 +69,9 @@ def test_a_decision_waits_for_the_tokens_that_the_formula_asks():
     assert decide(typical, spread(10, 4), spread(13, 4), margin_pct=99.7) == (1, 17)
     assert decide(np.tile([10, 10.1, 13], (99, 1)), spread(10, 4), spread(13, 4)) is None  # two alike
     assert decide(np.tile([13, 14, 14], (99, 1)), spread(10, 4), spread(13, 4)) is None  # a stranger
+    assert (
+        decide(np.tile([12, 20, 20], (99, 1)), spread(10, 4), spread(13, 4)) is None
+    )  # in both, then in neither
 
 
 def test_decisions_count_right_and_wrong_ones():
