@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from idiovox.cues.cosine import CHANNEL, NOVELTY
-from idiovox.engine.conditions import conditions
+from idiovox.engine.conditions import conditions, trust
 from idiovox.engine.scoring import prepare
 from idiovox.engine.wording import as_bits
 
@@ -47,6 +47,14 @@ def test_weakness_adds_shortness_and_unequal_noise_and_levels_off(sides):
     assert condition("weakness", sides) == 1.5 * np.tanh(0.3 / 1.5)
     sides["speech_s"], sides["snr_db"] = (2.5, 2.5), (2, 40)
     assert condition("weakness", sides) == 1.5 * np.tanh((3.3 + 2 - 0.5**0.5) / 1.5)
+
+
+def test_short_or_noisy_speech_takes_the_trust_from_the_phones_alone(sides):
+    sides["speech_s"], sides["snr_db"], sides["wording"] = (2.5, 300), (15, 40), 0
+    assert condition("coarseness", sides) == 2.3 * (1.5 - 0.5**0.5 + 1)
+    given, cues = np.array([[9, np.log(4)]]), ["traits", "phones"]
+    assert trust(given, ["weakness", "coarseness"], cues)[0] == pytest.approx([1, 0.25])
+    assert trust(given, ["weakness", "shortness"], cues)[0] == pytest.approx([1, 1])
 
 
 def test_channels_are_alike_if_both_cues_lie_the_same_way(sides):

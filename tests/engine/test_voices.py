@@ -53,6 +53,12 @@ def test_a_loop_of_two_speakers_has_all_their_turns(voices, man):
     assert_turns(idiovox.inspect((np.tile(both, 3), RATE)).voices, 2, 6, 6)
 
 
+def test_the_speech_may_end_anywhere_in_a_window(voices, man):
+    both = in_turns([voices["allison-en-1"], man], 6, 1)
+    for cut in range(320, 8000, 480):
+        assert len(idiovox.inspect((both[:-cut], RATE)).voices) == 2
+
+
 def test_turns_hold_only_what_was_selected(voices, man):
     both = np.r_[voices["allison-en-1"][: 15 * RATE], man[: 10 * RATE]]
     recording = Recording(both, RATE, spans=((1, 6), (9, 25)))

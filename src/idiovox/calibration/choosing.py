@@ -13,8 +13,8 @@ from idiovox.stats.roc import eer
 
 EFFECTS = {
     "weakness": Effect.SHIFTS,
-    "shared noise": Effect.LOWERS,
     "shared wording": Effect.LOWERS,
+    "coarseness": Effect.NONE,  # it acts through `trust`
     "unlike speech": Effect.SILENCES,
     "unlike people": Effect.SILENCES,
 }
@@ -32,7 +32,10 @@ def fused(
 
 
 def with_cues(groups: Sequence[ScoredPairs], columns: Sequence[int]) -> list[ScoredPairs]:
-    return [dataclasses.replace(group, scores=group.scores[:, columns]) for group in groups]
+    return [
+        dataclasses.replace(group, scores=group.scores[:, columns], trust=group.trust[:, columns])
+        for group in groups
+    ]
 
 
 def _by_truth(group: ScoredPairs, values: np.ndarray) -> dict[str, np.ndarray]:
@@ -53,7 +56,9 @@ def unseen_cllr(groups: Sequence[ScoredPairs], effects: Mapping[str, Effect] = E
     for split in splits if len(corpora) >= LEAST_CORPORA else [[(g, g) for g in groups]]:
         seen, unseen = zip(*split, strict=True)
         for group, fusion in zip(unseen, fused(seen, effects=effects), strict=True):
-            costs.append(cllr(**_by_truth(group, fusion.log10_lrs(group.scores, group.conditions))))
+            costs.append(
+                cllr(**_by_truth(group, fusion.log10_lrs(group.scores, group.conditions, group.trust)))
+            )
     return float(np.mean(costs))
 
 

@@ -48,7 +48,11 @@ def calibration_pairs(passages: Sequence[ProfiledPassage], paired: set[str], lea
 
 
 def _pairing(models: Models, fusion: Fusion, group: ScoredPairs, longest_s: float) -> Pairing:
-    lrs, same, weights = fusion.log10_lrs(group.scores, group.conditions), group.same, group.weights
+    lrs, same, weights = (
+        fusion.log10_lrs(group.scores, group.conditions, group.trust),
+        group.same,
+        group.weights,
+    )
     bounds = elub(lrs[same], lrs[~same], same_weights=weights[same], different_weights=weights[~same])
     lrs, ranks = lrs.clip(*bounds), np.linspace(0, 1, 501)
     quantiles = [

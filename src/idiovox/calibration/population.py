@@ -11,7 +11,7 @@ from idiovox.calibration.profiled import ProfiledPassage
 from idiovox.cues import CUES
 from idiovox.cues.base import PAIRINGS, Model, Population, stacked
 from idiovox.cues.segments import fit_norms
-from idiovox.engine.conditions import conditions
+from idiovox.engine.conditions import conditions, trust
 from idiovox.engine.familiarity import fit_familiar
 from idiovox.engine.model import Pairing
 from idiovox.engine.scoring import cue_scores, records
@@ -114,4 +114,4 @@ def cross_scored(
     for out, chosen in left_out(passages, pairs):
         models = fit_models(list(itertools.compress(passages, ~out)), pairing, cues, base)
         scores[chosen], given[chosen] = _scored(passages, pairs[chosen], models, names, longest_s)
-    return ScoredPairs(scores, given, pairs.same, *worth(passages, pairs))
+    return ScoredPairs(scores, given, pairs.same, *worth(passages, pairs), trust(given, names, cues))

@@ -11,6 +11,7 @@ from idiovox.engine.wording import overlap
 _CHANNEL_CUES = ("phones", "traits")
 _CLEAN_DB = 35
 _WEAKEST = 1.5
+_FADING = 2.3
 _CLEAR = 0.75
 _CHANCE_OVERLAP = 0.05
 _BOTH_ALTERED, _ONE_ALTERED = 0.5, 4.0  # log odds
@@ -62,6 +63,10 @@ def _wording(pairs: _Pairs) -> np.ndarray:
     return 5 * np.maximum(overlap(*pairs.both("wording")) - _CHANCE_OVERLAP, 0)
 
 
+def _coarseness(pairs: _Pairs) -> np.ndarray:
+    return _FADING * (_shortness(pairs) + _noises(pairs).max(axis=0) / 2 + 2 * _wording(pairs))
+
+
 def _unlike_speech(pairs: _Pairs) -> np.ndarray:
     """Two sides that both seem altered bear each other out; one alone must be plainer."""
     log_odds = pairs.both("unfamiliar", 0)
@@ -80,6 +85,7 @@ CONDITIONS: dict[str, Callable[[_Pairs], np.ndarray]] = {
     "channel likeness": _channel_likeness,
     "novelty": lambda pairs: 10 * np.maximum(pairs.both("phones", NOVELTY).min(axis=0), 0),
     "shared wording": _wording,
+    "coarseness": _coarseness,
     "unlike speech": _unlike_speech,
     "unlike people": _unlike_people,
     "the less clear side": lambda pairs: _doubts(pairs).max(axis=0),
@@ -99,3 +105,12 @@ def conditions(
     """(pairs, names) for pairs of rows of two arrays of records."""
     pairs = _Pairs(a, rows_a, b, rows_b, longest_s)
     return np.column_stack([CONDITIONS[name](pairs) for name in names]).astype(float)
+
+
+def trust(given: np.ndarray, names: Sequence[str], cues: Sequence[str]) -> np.ndarray:
+    """(pairs, cues) how much each cue counts, for the `conditions` in ``names``.
+
+    Phone against phone needs many clean tokens, and the same words make any two voices alike in it.
+    """
+    coarseness = given @ [name == "coarseness" for name in names]
+    return np.exp(-np.outer(coarseness, [cue == "phones" for cue in cues]))

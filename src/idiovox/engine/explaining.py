@@ -11,7 +11,7 @@ from idiovox.cues import CUES
 from idiovox.cues.base import PAIRINGS, Measurement
 from idiovox.cues.pieces import PiecedCue
 from idiovox.engine.model import Pairing, Profile, System
-from idiovox.engine.scoring import gain_and_offset, uncovered
+from idiovox.engine.scoring import uncovered, weights_and_offset
 from idiovox.phones.inventory import CLASS_OF_UNIT, UNITS
 
 Pieces = Mapping[str, Measurement]
@@ -62,17 +62,17 @@ def explain(
     A part counts for the same speaker only where it is more alike than its share of the cue's break-even score.
     """
     (_, pairing), narrow = pairing_of(a, b, system), (a.narrow, b.narrow)
-    gain, offset = gain_and_offset(a, b, system)
+    weights, offset = weights_and_offset(a, b, system)
     contributions, by_pieces, crediting = [], np.zeros((1, 1, len(UNITS))), _crediting(a, b)
-    for name, weight, centre in zip(system.cues, pairing.fusion.weights, pairing.fusion.centres, strict=True):
+    for name, weight, centre in zip(system.cues, weights, pairing.fusion.centres, strict=True):
         cue, model, sides = CUES[name], pairing.models[name], (a.measurements[name], b.measurements[name])
         if isinstance(cue, PiecedCue):
             own = (pieces[0][name], pieces[1][name]) if pieces else (sides[0][None], sides[1][None])
             terms, shares = cue.explain_pieces(sides, own, model, narrow)
         else:
             terms, shares = (found[None, None] for found in cue.explain(sides, model, narrow))
-        offset -= gain * weight * centre * (not shares.any())
-        values = gain * weight * (terms - shares * centre)
+        offset -= weight * centre * (not shares.any())
+        values = weight * (terms - shares * centre)
         if isinstance(cue, PiecedCue):
             values[..., : len(UNITS)] = values[..., : len(UNITS)] @ crediting
             by_pieces = by_pieces + values[..., : len(UNITS)]

@@ -8,7 +8,7 @@ import numpy as np
 from idiovox.cues import CUES
 from idiovox.cues.base import PAIRINGS, Model, stacked
 from idiovox.cues.cosine import VOICE
-from idiovox.engine.conditions import conditions
+from idiovox.engine.conditions import conditions, trust
 from idiovox.engine.familiarity import unfamiliarity
 from idiovox.engine.model import Pairing, Profile, System
 from idiovox.engine.wording import as_bits
@@ -84,22 +84,23 @@ def log10_lrs(a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarr
     found = np.full((2, len(rows_a)), np.nan)
     for pairing, pairs, sides in by_pairing(a, rows_a, b, rows_b, system):
         scores = cue_scores(*sides, {cue: pairing.models[cue] for cue in system.cues})
-        lrs = pairing.fusion.log10_lrs(
-            scores, conditions(*sides, pairing.fusion.conditions, pairing.longest_s)
-        )
+        names = pairing.fusion.conditions
+        given = conditions(*sides, names, pairing.longest_s)
+        lrs = pairing.fusion.log10_lrs(scores, given, trust(given, names, system.cues))
         found[:, pairs] = lrs.clip(*pairing.bounds), lrs
     return Lrs(*found)
 
 
-def gain_and_offset(a: Profile, b: Profile, system: System) -> tuple[float, float]:
-    """Their unbounded log10 LR is the gain times the cues' weighted scores, plus the offset."""
+def weights_and_offset(a: Profile, b: Profile, system: System) -> tuple[np.ndarray, float]:
+    """Their unbounded log10 LR is these weights times the cues' centred scores, plus the offset."""
     first = np.zeros(1, int)
     for pairing, _, sides in by_pairing(
         prepare(a, system)[None], first, prepare(b, system)[None], first, system
     ):
         given = conditions(*sides, pairing.fusion.conditions, pairing.longest_s)
         gain, offset = pairing.fusion.gain_and_offset(given[0])
-        return float(gain), float(offset)
+        weights = pairing.fusion.weights * trust(given, pairing.fusion.conditions, system.cues)[0]
+        return gain * weights, float(offset)
     raise uncovered(system)
 
 

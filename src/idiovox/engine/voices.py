@@ -43,7 +43,7 @@ def find_turns(source: Source, system: System) -> tuple[Interval, ...]:
         return ()
     traits, model = source.traits, pairing.models["traits"]
     centre = (traits.counts @ model[f"mean_{_band(speech)}"] / traits.counts.sum()).astype(np.float32)
-    vectors = traits.windows - centre
+    vectors = traits.windows[: len(repeated)] - centre  # the network rounds its last frames up
     for block in np.array_split(vectors, len(vectors) // _BLOCK + 1):
         block[:] = unit_length(damp(block, model))
     whole = len(new) == len(repeated)

@@ -1,13 +1,13 @@
 """Turns several scores into one log10 LR, by logistic regression that knows the pair's conditions.
 
-    log10 LR = exp(conditions · shrinkage) × (weights · (scores − centres) + bias + conditions · shifts)
+    log10 LR = exp(conditions · shrinkage) × (weights · trust × (scores − centres) + bias + conditions · shifts)
 
 A condition is 0 at its best and grows as things get worse. ``shrinkage`` is never positive, so poor
-conditions can only pull an LR toward 1.
+conditions can only pull an LR toward 1. ``trust``, from 0 to 1, says how much each cue counts in a pair.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 import numpy as np
@@ -31,10 +31,12 @@ class Fusion:
         gain = np.exp((conditions * self.shrinkage).sum(axis=-1))
         return gain, gain * (self.bias + (conditions * self.shifts).sum(axis=-1))
 
-    def log10_lrs(self, scores: np.ndarray, conditions: np.ndarray) -> np.ndarray:
-        """Of (trials, cues) scores and (trials, conditions) conditions."""
+    def log10_lrs(
+        self, scores: np.ndarray, conditions: np.ndarray, trust: np.ndarray | float = 1
+    ) -> np.ndarray:
+        """Of (trials, cues) scores and trust, and (trials, conditions) conditions."""
         gain, offset = self.gain_and_offset(conditions)
-        return gain * ((scores - self.centres) * self.weights).sum(axis=-1) + offset
+        return gain * ((scores - self.centres) * trust * self.weights).sum(axis=-1) + offset
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,7 @@ class ScoredPairs:
         weights: How many independent trials each is worth.
         shares: How much each counts in a fit, within its kind.
         corpora: The number of each one's corpus.
+        trust: For each score; 1 unless given.
     """
 
     scores: np.ndarray
@@ -53,6 +56,10 @@ class ScoredPairs:
     weights: np.ndarray
     shares: np.ndarray
     corpora: np.ndarray
+    trust: np.ndarray = field(default_factory=lambda: np.ones(()))
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "trust", np.broadcast_to(self.trust, self.scores.shape))
 
     def __getitem__(self, rows: np.ndarray) -> ScoredPairs:
         return ScoredPairs(*(column[rows] for column in vars(self).values()))
@@ -68,6 +75,7 @@ class Effect(Enum):
 
     SHIFTS = (None, None), (None, 0)
     LOWERS = (None, 0), (None, 0)
+    NONE = (0, 0), (0, 0)
     SILENCES = (0, 0), (-1, -1)
 
 
@@ -108,7 +116,7 @@ def fit_fusions(
     # A weight is in log10 LR for a whole gap, so it is several times the size of the other terms.
     stiffness = pull * np.where(np.arange(start.shape[1]) < cues, 0.1, 1)
     data = [
-        ((g.scores - c) / gaps, g.conditions, 2.0 * g.same - 1, g.balanced)
+        ((g.scores - c) * g.trust / gaps, g.conditions, 2.0 * g.same - 1, g.balanced)
         for g, (c, gaps) in zip(groups, scales, strict=True)
     ]
 
