@@ -22,7 +22,7 @@ from idiovox.recording import Recording
 from idiovox.stats.subspaces import unit_length
 from idiovox.timeline import overlap
 
-_ONE_VOICE = {"wide": 1.9, "narrow": 2.3}  # chosen on meetings of training speakers
+_ONE_VOICE = {"wide": 1.65, "narrow": 2.3}  # chosen on meetings of training speakers
 _SHORTNESS = 3.5  # short speech scores low whoever speaks
 _BLOCK = 1000  # windows
 _STRETCH = 8  # windows of a large group that are heard together
