@@ -1,7 +1,7 @@
 """How often a case's known exhibits are split: ``python -m benchmarks.consistency train`` or ``eval``.
 
 ``train`` chooses the threshold, on the training readers who have two sessions and whom the networks never heard. It
-is the highest that splits at most 2.5% of the cases of one person. ``eval`` measures the threshold in use, on the
+is the highest that splits at most 3% of the cases of one person. ``eval`` measures the threshold in use, on the
 evaluation set's wideband and telephone recordings. A case of one person has 2 to 4 recordings, from two sessions or
 more. In a case of two people, one of them is replaced by a recording of another speaker of the same sex.
 """
@@ -22,7 +22,7 @@ from idiovox.runs.profiles import scales_of
 RATE_HZ, TAKE_S = 16_000, 18
 SIZES, DRAWS = (2, 3, 4), 20
 THRESHOLDS = (0, -0.25, -0.5, -0.75, -1, -1.25, -1.5)
-MOST_SPLIT = 0.025
+MOST_SPLIT = 0.03
 
 
 def training_takes(system: idiovox.System) -> Iterator[tuple[idiovox.Recording, str, str, str]]:

@@ -51,7 +51,7 @@ def test_weakness_adds_shortness_and_unequal_noise_and_levels_off(sides):
 
 def test_short_or_noisy_speech_takes_the_trust_from_the_phones_alone(sides):
     sides["speech_s"], sides["snr_db"], sides["wording"] = (2.5, 300), (15, 40), 0
-    assert condition("coarseness", sides) == 2.3 * (1.5 - 0.5**0.5 + 1)
+    assert condition("coarseness", sides) == 4 * (1.3 - 0.5**0.5) + 2.8 * 1.7
     given, cues = np.array([[9, np.log(4)]]), ["traits", "phones"]
     assert trust(given, ["weakness", "coarseness"], cues)[0] == pytest.approx([1, 0.25])
     assert trust(given, ["weakness", "shortness"], cues)[0] == pytest.approx([1, 1])

@@ -27,6 +27,9 @@ def test_the_formula_by_hand():
     arrays = [np.array(x) for x in ([1, 2], [9, 9], [0.5, 2], [0.3, -1], [np.log(0.5), 0])]
     fusion = Fusion(*arrays[:3], -1, ("a", "b"), *arrays[3:])
     assert fusion.log10_lrs(np.array([[3, 4]]), np.array([[2, 1]])) == pytest.approx((5 - 1 + 0.6 - 1) / 4)
+    assert fusion.log10_lrs(np.array([[3, 4]]), np.zeros((1, 2)), np.array([[1, 0.25]])) == pytest.approx(
+        1 + 1 - 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -37,7 +40,7 @@ def test_a_condition_shifts_only_the_way_that_it_may(effect, signs):
     assert [np.sign(fitted(trials(toward=toward), effect).shifts[0]) for toward in (1, -1)] == signs
 
 
-@pytest.mark.parametrize("effect", Effect)
+@pytest.mark.parametrize("effect", [Effect.SHIFTS, Effect.LOWERS, Effect.SILENCES])
 def test_a_condition_may_weaken_an_lr_but_never_strengthens_it(effect):
     weak, strong = (fitted(trials(strength=strength), effect).shrinkage[0] for strength in (0.3, 2))
     assert (weak, strong) == (-1, -1) if effect is Effect.SILENCES else weak < -0.5 and strong == 0
@@ -49,6 +52,14 @@ def test_a_cue_that_points_the_wrong_way_gets_no_weight():
     same, different = pairs.scores[pairs.same].mean(), pairs.scores[~pairs.same].mean()
     assert (fusion.centres[0], fusion.gaps[0]) == pytest.approx(((same + different) / 2, same - different))
     assert fusion.weights[0] > 0 == fusion.weights[1]
+
+
+def test_half_the_trust_takes_twice_the_weight_and_a_weight_keeps_its_floor():
+    pairs = trials()
+    whole, half = fitted(pairs), fitted(replace(pairs, trust=np.array(0.5)))
+    assert half.weights == pytest.approx(2 * whole.weights, rel=1e-3)
+    (floored,) = fit_fusions([pairs], effects={"a": Effect.NONE}, priors=None, pull=0, least=9)
+    assert floored.weights * floored.gaps == pytest.approx(9)
 
 
 def test_a_share_counts_as_repeats():

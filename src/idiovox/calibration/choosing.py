@@ -25,10 +25,13 @@ _PULL = 0.1  # over the number of speakers
 
 
 def fused(
-    groups: Sequence[ScoredPairs], priors: list[Fusion] | None = None, effects: Mapping[str, Effect] = EFFECTS
+    groups: Sequence[ScoredPairs],
+    priors: list[Fusion] | None = None,
+    effects: Mapping[str, Effect] = EFFECTS,
+    least: np.ndarray | float = 0,
 ) -> list[Fusion]:
     pull = _PULL / max(group.weights[group.same].sum() for group in groups) * (1 if priors is None else 4)
-    return fit_fusions(groups, effects=effects, priors=priors, pull=pull)
+    return fit_fusions(groups, effects=effects, priors=priors, pull=pull, least=least)
 
 
 def with_cues(groups: Sequence[ScoredPairs], columns: Sequence[int]) -> list[ScoredPairs]:

@@ -11,7 +11,6 @@ from idiovox.engine.wording import overlap
 _CHANNEL_CUES = ("phones", "traits")
 _CLEAN_DB = 35
 _WEAKEST = 1.5
-_FADING = 2.3
 _CLEAR = 0.75
 _CHANCE_OVERLAP = 0.05
 _BOTH_ALTERED, _ONE_ALTERED = 0.5, 4.0  # log odds
@@ -64,7 +63,9 @@ def _wording(pairs: _Pairs) -> np.ndarray:
 
 
 def _coarseness(pairs: _Pairs) -> np.ndarray:
-    return _FADING * (_shortness(pairs) + _noises(pairs).max(axis=0) / 2 + 2 * _wording(pairs))
+    """0 from about 12 s of speech a side at an SNR of 32 dB."""
+    short, noisy = np.maximum(_shortness(pairs) - 0.2, 0), np.maximum(_noises(pairs).max(axis=0) - 0.3, 0)
+    return 4 * short + 2.8 * noisy + 12 * _wording(pairs)
 
 
 def _unlike_speech(pairs: _Pairs) -> np.ndarray:

@@ -11,7 +11,7 @@ from idiovox.engine.weighing import Scales, prepared
 from idiovox.errors import InputError
 from idiovox.names import listed
 
-LEAST_LOG10_LR = -0.75
+LEAST_LOG10_LR = -1.25
 """Chosen on training speakers by benchmarks/consistency.py."""
 
 

@@ -10,6 +10,7 @@ from idiovox.cues.embedding import WINDOW_FRAMES
 from idiovox.cues.source import Source
 from idiovox.dsp.features import HOP, RATE_HZ
 from idiovox.dsp.quality import WIDEBAND_HZ
+from idiovox.engine.conditions import conditions, trust
 from idiovox.engine.model import Profile, System
 from idiovox.engine.profiling import marks_and_repeats, pool, profile_of
 from idiovox.engine.refusals import LEAST_SPEECH_S, refusal
@@ -124,7 +125,9 @@ def _scores(profiles: Sequence[Profile | None], system: System) -> np.ndarray:
         for pairing, pairs, sides in by_pairing(records, first, records, second, system):
             scores = cue_scores(*sides, {cue: pairing.models[cue] for cue in system.cues})
             fusion, places = pairing.fusion, (rows[first[pairs]], rows[second[pairs]])
-            table[places] = (scores - fusion.centres) @ fusion.weights / (fusion.gaps @ fusion.weights + 1e-9)
+            given = conditions(*sides, fusion.conditions, pairing.longest_s)
+            weights = fusion.weights * trust(given, fusion.conditions, system.cues)
+            table[places] = np.vecdot(scores - fusion.centres, weights) / (weights @ fusion.gaps + 1e-9)
     return table
 
 

@@ -85,6 +85,7 @@ def fit_fusions(
     effects: Mapping[str, Effect],
     priors: Sequence[Fusion] | None,
     pull: float,
+    least: np.ndarray | float = 0,
 ) -> list[Fusion]:
     """A fusion for each group of trials, such as each pairing of bandwidths, with the lowest Cllr.
 
@@ -93,6 +94,7 @@ def fit_fusions(
         priors: Fusions to stay near, for each group; cues past their last, and conditions that they lack,
             start from nothing. Without them, the groups stay near each other.
         pull: How strongly, in bits for a squared unit of log10 LR.
+        least: (groups, cues) the least log10 LR that a cue gives for its whole gap.
     """
     from scipy.optimize import minimize
 
@@ -139,12 +141,13 @@ def fit_fusions(
             )
         return total, slope.ravel()
 
+    others = [(None, None), *(effect.value[part] for part in (0, 1) for effect in effects.values())]
     limits = [
-        *[(0, None)] * cues,
-        (None, None),
-        *(effect.value[part] for part in (0, 1) for effect in effects.values()),
+        limit
+        for own in np.broadcast_to(least, (len(groups), cues))
+        for limit in (*((x, None) for x in own), *others)
     ]
-    best = minimize(cost, start.ravel(), jac=True, method="L-BFGS-B", bounds=limits * len(groups), tol=1e-8).x
+    best = minimize(cost, start.ravel(), jac=True, method="L-BFGS-B", bounds=limits, tol=1e-8).x
     fusions = []
     for (centres, gaps), row in zip(scales, best.reshape(start.shape), strict=True):
         weights, bias, shifts, shrinkage = np.split(row, cuts)

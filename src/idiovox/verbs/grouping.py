@@ -26,7 +26,7 @@ from idiovox.verbs.listing import (
     without_shared_folder,
 )
 
-THRESHOLD = 1.0
+THRESHOLD = 0.75
 """The mean log10 LR at which two groups are joined. ``python -m benchmarks.grouping train`` chose it."""
 MOST_RECORDINGS = 10_000
 LEADS_ONLY = (
