@@ -86,5 +86,7 @@ def test_two_sides_bear_each_other_out_and_it_takes_both_to_be_unlike_people(
 def test_wording_is_shared_beyond_what_chance_gives(sides):
     sides["wording"] = [as_bits(np.arange(100)), as_bits(np.arange(100, 200))]
     assert condition("shared wording", sides) == 0
+    sides["wording"][1] = as_bits(np.arange(90, 190))
+    assert 0 < conditions(sides, np.array([0]), sides, np.array([1]), ["shared wording"], 20)[0, 0] < 0.25
     sides["wording"][1] = sides["wording"][0]
-    assert condition("shared wording", sides) == 5 * (1 - 100 / 4096 - 0.05)
+    assert condition("shared wording", sides) == 0.4

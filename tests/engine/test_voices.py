@@ -54,9 +54,9 @@ def test_a_loop_of_two_speakers_has_all_their_turns(voices, man):
 
 
 def test_the_speech_may_end_anywhere_in_a_window(voices, man):
-    both = in_turns([voices["allison-en-1"], man], 6, 1)
+    both = in_turns([voices["allison-en-1"], man], 5, 2)
     for cut in range(320, 8000, 480):
-        assert len(idiovox.inspect((both[:-cut], RATE)).voices) == 2
+        assert len(idiovox.inspect((both[:-cut], RATE)).turn_tiers) == 2
 
 
 def test_turns_hold_only_what_was_selected(voices, man):

@@ -172,3 +172,8 @@ def test_consistency_is_judged_before_the_bounds_and_not_on_too_little_speech(go
     ]
     assert "array and array (log10 LR -0.50)" in str(disagreement(good, against))
     assert disagreement(good, system) is disagreement(good[:1], against) is None
+
+
+def test_one_speaker_who_says_the_same_words_is_still_supported(profile, system):
+    a, b = profile("june-fr-1"), profile("june-fr-2")
+    assert weigh(a, replace(b, triplets=a.triplets), system).log10_lr > 0

@@ -341,6 +341,8 @@ def test_a_case_file_outlives_its_server_and_names_a_changed_exhibit(tab, ten_s,
         add(tab, "questioned", audio)
         press(tab, "Seal")
         expect(tab.locator("#seal")).to_have_text("Sealed")
+        tab.reload()
+        expect(card.locator(".facts")).to_contain_text("of speech")
         process.kill()
         enter(card, "Selection", "1-6")
         expect(card.locator(".mishap")).to_contain_text("The server did not answer.")

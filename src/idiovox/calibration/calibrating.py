@@ -78,7 +78,7 @@ def calibrate(
         population = population or open_speech.POPULATION
     count = len({entry.speaker for entry in entries})
     networks = with_model(base.networks, graph, entries, on_caution) if graph else base.networks
-    return build_system(
+    made = build_system(
         entries,
         networks,
         base.trained_on,
@@ -90,6 +90,7 @@ def calibrate(
         run=run,
         on_caution=on_caution,
     )
+    return open_speech.tempered(made) if corpus is None else made
 
 
 def starting_system(corpus: CorpusLike | None, system: SystemLike) -> SystemLike:

@@ -4,12 +4,18 @@ import re
 import tarfile
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from idiovox.calibration.downloads import Download, fetch, folder
+from idiovox.engine.model import System
 from idiovox.io.atomic import replacing
 from idiovox.recording import Entry, Recording
+from idiovox.stats.performance import performance
 
+_TEMPER = 0.6
 POPULATION = "adults reading audiobooks or saying single words at home, in English"
 ARCHIVES = (
     Download(
@@ -84,3 +90,26 @@ def _unpacked(name: str, content: bytes) -> Path:
         with replacing(path) as temporary:
             temporary.write_bytes(content)
     return path
+
+
+def tempered(system: System) -> System:
+    """With its telephone LRs drawn toward 1.
+
+    Two corpora cannot show how alike one accent and one vocabulary make strangers' calls.
+    """
+    if not (own := system.pairings.get("narrow")):
+        return system
+    fusion = replace(
+        own.fusion, **{name: _TEMPER * getattr(own.fusion, name) for name in ("weights", "bias", "shifts")}
+    )
+    same, different = _TEMPER * own.same_quantiles, _TEMPER * own.different_quantiles
+    figures = performance(np.r_[same, different], np.arange(2 * len(same)) < len(same))
+    narrow = replace(
+        own,
+        fusion=fusion,
+        bounds=(_TEMPER * own.bounds[0], _TEMPER * own.bounds[1]),
+        performance=replace(figures, same=own.performance.same, different=own.performance.different),
+        same_quantiles=same,
+        different_quantiles=different,
+    )
+    return replace(system, pairings=system.pairings | {"narrow": narrow})

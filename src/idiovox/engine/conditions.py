@@ -12,7 +12,7 @@ _CHANNEL_CUES = ("phones", "traits")
 _CLEAN_DB = 35
 _WEAKEST = 1.5
 _CLEAR = 0.75
-_CHANCE_OVERLAP = 0.05
+_CHANCE_OVERLAP, _MOST_WORDING = 0.05, 0.4
 _BOTH_ALTERED, _ONE_ALTERED = 0.5, 4.0  # log odds
 _USUAL_SPREADS = 2.5
 
@@ -59,7 +59,8 @@ def _doubts(pairs: _Pairs) -> np.ndarray:
 
 
 def _wording(pairs: _Pairs) -> np.ndarray:
-    return 5 * np.maximum(overlap(*pairs.both("wording")) - _CHANCE_OVERLAP, 0)
+    """It stops at the most that calibrations meet, or one person who reads a text twice would count as two."""
+    return np.clip(5 * (overlap(*pairs.both("wording")) - _CHANCE_OVERLAP), 0, _MOST_WORDING)
 
 
 def _coarseness(pairs: _Pairs) -> np.ndarray:
