@@ -8,8 +8,6 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 import idiovox
 from benchmarks.inputs import recordings, wav_corpus, write_table
 from benchmarks.measuring import PAIR, SHARED, Row, cpu_s, in_turn, process, verb
@@ -26,7 +24,7 @@ def _out(trials: Path) -> Path:
 
 
 def _score(trials: Path, *options: object):
-    return verb("score", trials, "-o", _out(trials), *options)
+    return verb("score", trials, "-o", _out(trials), "--force", *options)
 
 
 def _trials(path: Path, files: list[Path]) -> Path:
@@ -34,35 +32,19 @@ def _trials(path: Path, files: list[Path]) -> Path:
 
 
 def beside_campplus(folder: Path, files: list[Path]) -> Iterator[Row]:
-    trials, model = _trials(folder / "wav.csv", files), Path(os.environ["IDIOVOX_PEERS"], "campplus.onnx")
-    peer, whole, function, neural = in_turn(
+    trials = _trials(folder / "wav.csv", files)
+    peer, whole, function = in_turn(
         lambda: _peer("campplus", trials).cpu_s,
         lambda: _score(trials).cpu_s,
-        lambda: cpu_s(lambda: idiovox.score_file(trials, _out(trials), run=idiovox.Run(jobs=1))),
-        lambda: neural_cue_s(files, model),
+        lambda: cpu_s(lambda: idiovox.score_file(trials, _out(trials), run=idiovox.Run(jobs=1), force=True)),
     )
     yield Row(f"score: {len(files)} WAV files of 18 s, beside CAM++", whole, peer)
     yield Row("score_file() on the same, one job", function, peer)
-    yield Row("The neural cue alone on the same", neural, peer)
     calls = _trials(folder / "calls.csv", [path for path, *_ in recordings("phone")][: len(files)])
     yield Row(
         "score: as many telephone recordings, which need decoding",
         *in_turn(lambda: _score(calls).cpu_s, lambda: _peer("campplus", calls).cpu_s),
     )
-
-
-@threadpool_limits.wrap(1)  # as in every run over recordings
-def neural_cue_s(files: list[Path], model: Path) -> float:
-    import dataclasses
-
-    from idiovox.cues import CUES
-    from idiovox.engine.examining import examine
-
-    system = idiovox.load_system()
-    system = dataclasses.replace(
-        system, networks=dataclasses.replace(system.networks, neural=model.read_bytes())
-    )
-    return sum(cpu_s(lambda source=examine(path, system): CUES["neural"].measure(source)) for path in files)  # noqa: B008
 
 
 def cold_start(folder: Path) -> Row:

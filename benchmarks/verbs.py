@@ -30,7 +30,9 @@ def one_recording(folder: Path) -> Iterator[Row]:
             f"compare, {length}", ("compare", PAIR[0], path), partial(idiovox.compare, PAIR[0], path)
         )
         yield from _both(f"inspect, {length}", ("inspect", path), partial(idiovox.inspect, path))
-        yield from _both(f"align, {length}", ("align", path, "-o", grid), partial(idiovox.align, path))
+        yield from _both(
+            f"align, {length}", ("align", path, "-o", grid, "--force"), partial(idiovox.align, path)
+        )
     path = write_long(folder / "long.wav", minutes=120)
     yield from _both("compare, two hours", ("compare", PAIR[0], path), lambda: idiovox.compare(PAIR[0], path))
 

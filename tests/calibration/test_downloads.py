@@ -176,5 +176,7 @@ def test_the_default_model_is_fetched_at_its_revision_and_checked(genuine, serve
 
 def test_a_system_of_open_speech_gives_weaker_lrs_by_telephone(voices):
     plain, calls = idiovox.load_system(), [(voices[name][::2], 8000) for name in ("june-fr-1", "june-fr-2")]
-    before, after = (idiovox.score([calls], system=one)[0].log10_lr for one in (plain, open_speech.tempered(plain)))
+    before, after = (
+        idiovox.score([calls], system=one)[0].log10_lr for one in (plain, open_speech.tempered(plain))
+    )
     assert before > 0.5 and after == pytest.approx(0.6 * before, abs=1e-3)
