@@ -1,6 +1,6 @@
 """`embed` and `group` on known speakers: ``python -m benchmarks.grouping train|wide|phone [SYSTEM]``.
 
-``train`` is the only ground for choosing the threshold: that with the highest F0.5, on average over its two channels.
+``train`` is the only ground for choosing the thresholds: for each of its two channels, that with the highest F0.5.
 """
 
 import sys
@@ -22,7 +22,7 @@ from idiovox.engine.scoring import by_pairing, cue_scores, log10_lrs, prepare, v
 from idiovox.engine.weighing import Scales, prepared
 from idiovox.runs.profiles import profiles_of
 from idiovox.stats.linkage import average_linkage
-from idiovox.verbs.grouping import THRESHOLD, group_profiled
+from idiovox.verbs.grouping import group_profiled
 from training.corpus import held_out
 
 CORPORA = ("librispeech", "speechocean", "an4", "commonvoice")
@@ -66,7 +66,7 @@ def grouped(profiles: list, system: idiovox.System) -> idiovox.Grouping:
     for row, found in enumerate(profiles):
         scales[row] = found if isinstance(found, idiovox.InputError) else prepared(found, system)
     entries = [idiovox.Entry(idiovox.Recording(f"{row}.wav"), "") for row in range(len(profiles))]
-    return group_profiled(scales, entries, system, THRESHOLD)
+    return group_profiled(scales, entries, system, None)
 
 
 def pairwise(groups: np.ndarray, speakers: np.ndarray) -> str:
@@ -86,7 +86,7 @@ def accuracy(rows: list[tuple], profiles: list, system: idiovox.System, *, sweep
         f"{system.name}: {len(rows)} recordings of {len(set(speakers))} speakers; {len(rows) - len(kept)} refused"
     )
     print(
-        f"group at {THRESHOLD}:",
+        f"group at {found.threshold_log10_lr}:",
         pairwise(np.array([m.group or n for m, n in zip(found.recordings, alone, strict=True)]), speakers),
     )
     lrs = found.log10_lrs[np.ix_(kept, kept)]

@@ -129,3 +129,9 @@ def test_a_corpus_gives_its_speakers_and_its_parts(examples, tmp_path):
         ".flac#1",
         ".flac#2",
     ]
+
+
+@pytest.mark.parametrize(("step", "expected"), [(1, 0.25), (2, 0.75)])
+def test_telephone_speech_takes_a_higher_threshold(step, expected, voices):
+    audio = [(voices["june-fr-1"][:80000], 16000), (voices["june-fr-2"][:80000:step], 16000 // step)]
+    assert idiovox.group(audio, run=ONE).threshold_log10_lr == expected

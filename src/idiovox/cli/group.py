@@ -38,7 +38,6 @@ def command(
     from idiovox.io.outputs import claim, own_report
     from idiovox.report.groups import TITLE, claim_grouping, grouping_heading, grouping_tables
     from idiovox.report.table import print_tables
-    from idiovox.verbs.grouping import THRESHOLD
     from idiovox.verbs.listing import as_entries
 
     entries = as_entries(folder, by_layout=False)
@@ -46,7 +45,7 @@ def command(
     claim_grouping(output, inputs=[folder, system, entries], force=force)
     grouping = idiovox.group(
         entries,
-        threshold=THRESHOLD if threshold is None else threshold,
+        threshold=threshold,
         system=system,
         channel=channel,
         one_voice=one_voice,

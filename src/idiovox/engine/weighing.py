@@ -70,6 +70,10 @@ class Scales:
         self._records[row], self._prints[row], self._usable[row] = side.records, side.prints, True
         self._cautions[row] = side.cautions, side.speech_s
 
+    @property
+    def has_narrow(self) -> bool:
+        return bool(self._prints and self._records["narrow"].any())
+
     def log10_lrs(self, first: np.ndarray, second: np.ndarray) -> Lrs:
         """The LRs alone, NaN where there is none. Shared audio is not sought, so `weigh` what is reported."""
         found, pairs = (

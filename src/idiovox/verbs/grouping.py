@@ -26,8 +26,8 @@ from idiovox.verbs.listing import (
     without_shared_folder,
 )
 
-THRESHOLD = 0.75
-"""The mean log10 LR at which two groups are joined. ``python -m benchmarks.grouping train`` chose it."""
+_WIDE_THRESHOLD, _NARROW_THRESHOLD = 0.25, 0.75
+"""The mean log10 LR at which two groups are joined. ``python -m benchmarks.grouping train`` chose them."""
 MOST_RECORDINGS = 10_000
 LEADS_ONLY = (
     "Groups are leads, and not evidence. Among many recordings some strangers sound alike by chance, "
@@ -109,7 +109,7 @@ class Grouping(Displayed):
 def group(
     recordings: RecordingsLike,
     *,
-    threshold: float = THRESHOLD,
+    threshold: float | None = None,
     system: SystemLike = None,
     channel: int | None = None,
     one_voice: bool = False,
@@ -120,10 +120,11 @@ def group(
     Args:
         recordings: A folder of audio, a manifest, or a list of paths, `Recording` objects or (samples, rate_hz).
         threshold: Two groups are joined while the mean log10 LR between their members is at least this.
+            By default it is 0.25, or 0.75 if there is telephone speech.
         channel: For the recordings that name none.
         one_voice: Vouch that one person speaks in each recording.
     """
-    if not math.isfinite(threshold):
+    if not math.isfinite(threshold or 0):
         raise InputError(f"The threshold is {threshold}.", "Give {threshold} a log10 LR, such as 1.")
     system, entries = load_system(system), as_entries(recordings, by_layout=False)
     if not 2 <= len(entries) <= MOST_RECORDINGS:
@@ -135,12 +136,16 @@ def group(
     return group_profiled(scales, entries, system, threshold)
 
 
-def group_profiled(scales: Scales, entries: Sequence[Entry], system: System, threshold: float) -> Grouping:
+def group_profiled(
+    scales: Scales, entries: Sequence[Entry], system: System, threshold: float | None
+) -> Grouping:
     """`group`, once the recordings are on the scales."""
     refusals = {row: naming(entries[row].recording, error) for row, error in sorted(scales.errors.items())}
     usable = np.setdiff1d(np.arange(len(entries)), list(refusals))
     if not len(usable):
         raise InputError(f"None of the recordings can be used. The first: {refusals[0]}")
+    if threshold is None:
+        threshold = _NARROW_THRESHOLD if scales.has_narrow else _WIDE_THRESHOLD
     lrs, nearest = _all_pairs(scales, usable, len(entries))
     numbers, order = average_linkage(lrs[np.ix_(usable, usable)], threshold)
     names, groups = without_shared_folder([entry_name(entry) for entry in entries]), []
