@@ -93,11 +93,13 @@ def phone_figures(
     found = []
     for cell in np.flatnonzero(np.minimum(*(side.counts for side in sides))):
         unit, figure = divmod(cell, len(FIGURES))
+        name = list(FIGURES)[figure]
         known, questioned = (float(side.values[cell, 0]) for side in sides)
         found.append(
             PhoneFigure(
                 UNITS[unit],
-                *list(FIGURES.items())[figure],
+                name,
+                FIGURES[name],
                 float(np.exp(known)),
                 float(np.exp(questioned)),
                 _percentile(known, int(cell), norms, bandwidths_hz[0]),

@@ -8,6 +8,7 @@ _BANDS = slice(*np.searchsorted(MELS_HZ, [300, 3400]))
 _WIDTH = _BANDS.stop - _BANDS.start
 _STEP = 32  # frames; a landmark spans fewer
 _FAN = 4
+_BLOCK = 30_000  # frames
 _TIME_BITS = 24
 _TIME = (1 << _TIME_BITS) - 1
 _STRETCH = 300  # frames over which matches are counted
@@ -20,8 +21,8 @@ _MOST_ALIKE = 50  # a landmark that recurs more often is a hum or a beep
 def landmarks(mel: np.ndarray, spoken: np.ndarray) -> np.ndarray:
     """Sorted integers, one for each pair of nearby peaks in speech: both bands, their distance, then the time."""
     found = []
-    for first in range(0, len(mel), 30_000):
-        block = mel[first : first + 30_000, _BANDS]
+    for first in range(0, len(mel), _BLOCK):
+        block = mel[first : first + _BLOCK, _BANDS]
         smooth = block[:-2] + block[1:-1] + block[2:]
         tallest = np.pad(smooth, ((4, 4), (1, 1)), constant_values=-np.inf)
         for shift in (1, 2, 4, 1):
@@ -56,20 +57,30 @@ def share_audio(a: np.ndarray, b: np.ndarray) -> bool:
 
 def repeated_frames(marks: np.ndarray, mel: np.ndarray, spoken: np.ndarray) -> np.ndarray:
     """A mask of the spoken frames that repeat earlier ones, as in a loop."""
-    pairs = np.hstack([np.stack([marks[:-skip], marks[skip:]]) for skip in (1, 2, 3)])
-    earlier, later = pairs[:, np.equal(*pairs >> _TIME_BITS)] & _TIME
-    apart, repeated = later - earlier > _STEP, np.zeros(len(mel), bool)
-    lags, starts, ends = _matching_stretches((later - earlier)[apart], later[apart]).T
-    for lag in np.unique(lags):
-        opened, closed = (np.bincount(at[lags == lag], minlength=len(mel)) for at in (starts, ends + _MOMENT))
-        frames = np.flatnonzero(((opened - closed[: len(mel)]).cumsum() > 0) & spoken)
-        # An alarm or a loop of music behind the speech gives matching peaks too, but not matching spectra.
-        some = frames[:: len(frames) // 1000 + 1]
-        now, then = (
-            own - own.mean(axis=0) for own in (mel[at, _BANDS].astype(float) for at in (some, some - lag))
-        )
-        repeated[frames] |= np.vdot(now, then) > _REPEATING * np.linalg.norm(now) * np.linalg.norm(then)
+    shapes, times = (marks >> _TIME_BITS).astype(np.int32), (marks & _TIME).astype(np.int32)
+    repeated = np.zeros(len(mel), bool)
+    for first in range(0, len(mel), _BLOCK):
+        own = np.flatnonzero((times >= first) & (times < first + _BLOCK + _STRETCH))
+        earlier = (own - np.arange(1, 4)[:, None]).clip(min=0)  # the three before it that may have its shape
+        later, gaps = np.broadcast_to(times[own], earlier.shape), times[own] - times[earlier]
+        alike = (shapes[earlier] == shapes[own]) & (gaps > _STEP)
+        lags, starts, ends = _matching_stretches(gaps[alike].astype(int), later[alike] - first).T
+        size = min(_BLOCK + _STRETCH, len(mel) - first)
+        for lag in np.unique(lags):
+            opened, closed = (
+                np.bincount(at[lags == lag], minlength=size)[:size] for at in (starts, ends + _MOMENT)
+            )
+            frames = first + np.flatnonzero(((opened - closed).cumsum() > 0) & spoken[first : first + size])
+            repeated[frames] |= _spectra_repeat(mel, frames[:: len(frames) // 1000 + 1], lag)
     return repeated
+
+
+def _spectra_repeat(mel: np.ndarray, frames: np.ndarray, lag: int) -> bool:
+    """An alarm or a loop of music behind the speech gives matching peaks too, but not matching spectra."""
+    now, then = (
+        own - own.mean(axis=0) for own in (mel[at, _BANDS].astype(float) for at in (frames, frames - lag))
+    )
+    return bool(np.vdot(now, then) > _REPEATING * np.linalg.norm(now) * np.linalg.norm(then))
 
 
 def _matching_stretches(lags: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ Each takes arrays of shape (..., lines) that broadcast, and gives one value per 
 import numpy as np
 from numpy.typing import ArrayLike
 
-Lines = slice | np.ndarray
+type Lines = slice | np.ndarray
 ALL_LINES = slice(None)
 
 
