@@ -165,6 +165,4 @@ def test_only_a_verbs_own_output_gives_way_without_force(verb, monkeypatch):
         os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
 
     absolute = [file for file in verb.written() if os.fsencode(Path.cwd()) in file.read_bytes()]
-    if absolute and verb.start[0] == "group":
-        pytest.xfail("group gives a manifest's recordings by their absolute paths")
     assert not absolute
