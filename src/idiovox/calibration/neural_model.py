@@ -132,7 +132,7 @@ def with_model(
 
 def _probes(recordings: Sequence[Recording], front_end: FrontEnd, labeller: bytes) -> list[np.ndarray]:
     banks = []
-    for row in np.random.default_rng(0).permutation(len(recordings)).tolist():
+    for row in np.random.default_rng(0).permutation(len(recordings)):
         speech = label_speech(analyse_sound(recordings[row]), labeller)
         if not refusal(speech):
             bank = next(filter_banks(speech, front_end))[1][:_PROBE_FRAMES]

@@ -168,7 +168,7 @@ def _findings(
             own = [side for names in pair if isinstance(side := sides[names], InputError)]
             found[pair] = Finding(*pair, refusal=own[0] if own else weights.refusals[place])
         else:
-            cautions = scales.cautions(rows[pair[0]], rows[pair[1]], weights.flags[place])
+            cautions = scales.cautions(first[place], second[place], weights.flags[place])
             lrs = float(weights.log10_lr[place]), float(weights.unbounded_log10_lr[place])
             found[pair] = Finding(*pair, *lrs, cautions)
     return found

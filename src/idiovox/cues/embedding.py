@@ -56,7 +56,7 @@ def traits(
             whole = outputs[: len(outputs) // _WINDOW * _WINDOW].reshape(-1, _WINDOW, *outputs.shape[1:])
             mean, square = (total / _WINDOW for total in moments(whole))
             windows.append(projected(mean, np.sqrt(np.abs(square - mean**2) + _VARIANCE_FLOOR), projection))
-            totals.append(np.stack(moments(outputs))[:, 0])
+            totals.append(np.concatenate(moments(outputs[:, :1])))
             yield outputs
 
     counts, sums = embedding_terms(

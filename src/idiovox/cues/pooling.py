@@ -26,7 +26,7 @@ def embedding_terms(
     """
     counts = np.bincount(cells, minlength=size)
     present, rows = np.unique(cells, return_inverse=True)
-    totals, first = np.zeros((2, 0, 0, 0)), 0
+    totals, first = np.zeros(0), 0
     for outputs in blocks:
         if not first:
             totals = np.zeros((2, len(present), *outputs.shape[1:]))

@@ -102,8 +102,8 @@ def phone_figures(
                 FIGURES[name],
                 float(np.exp(known)),
                 float(np.exp(questioned)),
-                _percentile(known, int(cell), norms, bandwidths_hz[0]),
-                _percentile(questioned, int(cell), norms, bandwidths_hz[1]),
+                _percentile(known, cell, norms, bandwidths_hz[0]),
+                _percentile(questioned, cell, norms, bandwidths_hz[1]),
             )
         )
     return tuple(found)

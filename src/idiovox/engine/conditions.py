@@ -59,7 +59,7 @@ def _doubts(pairs: _Pairs) -> np.ndarray:
 
 
 def _wording(pairs: _Pairs) -> np.ndarray:
-    """It stops at the most that calibrations meet, or one person who reads a text twice would count as two."""
+    """It has a limit, or one person who reads a text twice would count as two."""
     return np.clip(5 * (overlap(*pairs.both("wording")) - _CHANCE_OVERLAP), 0, _MOST_WORDING)
 
 

@@ -14,6 +14,8 @@ from idiovox.engine.model import Pairing, Profile, System
 from idiovox.engine.wording import as_bits
 from idiovox.errors import InputError
 
+type Sides = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+
 
 class Lrs(NamedTuple):
     bounded: np.ndarray
@@ -70,7 +72,7 @@ def cue_scores(
 
 def by_pairing(
     a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, system: System
-) -> Iterator[tuple[Pairing, np.ndarray, tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]]:
+) -> Iterator[tuple[Pairing, np.ndarray, Sides]]:
     """Splits pairs of rows of two (n, 2) arrays of `prepare`: (pairing, which pairs, their records and rows)."""
     bands = 2 * a["narrow"][rows_a, 0] + b["narrow"][rows_b, 0]
     for own, other in np.ndindex(2, 2):
@@ -79,14 +81,18 @@ def by_pairing(
             yield pairing, pairs, (a[:, other], rows_a[pairs], b[:, own], rows_b[pairs])
 
 
+def conditions_and_trust(sides: Sides, pairing: Pairing, system: System) -> tuple[np.ndarray, np.ndarray]:
+    """What a pairing's fusion needs to know of the pairs from `by_pairing`, besides their scores."""
+    given = conditions(*sides, pairing.fusion.conditions, pairing.longest_s)
+    return given, trust(given, pairing.fusion.conditions, system.cues)
+
+
 def log10_lrs(a: np.ndarray, rows_a: np.ndarray, b: np.ndarray, rows_b: np.ndarray, system: System) -> Lrs:
     """The LR of each pair of rows of two (n, 2) arrays of `prepare`; NaN where the system lacks the pairing."""
     found = np.full((2, len(rows_a)), np.nan)
     for pairing, pairs, sides in by_pairing(a, rows_a, b, rows_b, system):
         scores = cue_scores(*sides, {cue: pairing.models[cue] for cue in system.cues})
-        names = pairing.fusion.conditions
-        given = conditions(*sides, names, pairing.longest_s)
-        lrs = pairing.fusion.log10_lrs(scores, given, trust(given, names, system.cues))
+        lrs = pairing.fusion.log10_lrs(scores, *conditions_and_trust(sides, pairing, system))
         found[:, pairs] = lrs.clip(*pairing.bounds), lrs
     return Lrs(*found)
 
@@ -97,10 +103,9 @@ def weights_and_offset(a: Profile, b: Profile, system: System) -> tuple[np.ndarr
     for pairing, _, sides in by_pairing(
         prepare(a, system)[None], first, prepare(b, system)[None], first, system
     ):
-        given = conditions(*sides, pairing.fusion.conditions, pairing.longest_s)
-        gain, offset = pairing.fusion.gain_and_offset(given[0])
-        weights = pairing.fusion.weights * trust(given, pairing.fusion.conditions, system.cues)[0]
-        return gain * weights, float(offset)
+        (given,), (trusted,) = conditions_and_trust(sides, pairing, system)
+        gain, offset = pairing.fusion.gain_and_offset(given)
+        return gain * (pairing.fusion.weights * trusted), float(offset)
     raise uncovered(system)
 
 

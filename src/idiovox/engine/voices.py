@@ -10,11 +10,10 @@ from idiovox.cues.embedding import WINDOW_FRAMES
 from idiovox.cues.source import Source
 from idiovox.dsp.features import HOP, RATE_HZ
 from idiovox.dsp.quality import WIDEBAND_HZ
-from idiovox.engine.conditions import conditions, trust
 from idiovox.engine.model import Profile, System
 from idiovox.engine.profiling import marks_and_repeats, pool, profile_of
 from idiovox.engine.refusals import LEAST_SPEECH_S, refusal
-from idiovox.engine.scoring import by_pairing, cue_scores, prepare
+from idiovox.engine.scoring import by_pairing, conditions_and_trust, cue_scores, prepare
 from idiovox.engine.voice_groups import ENOUGH_WINDOWS, LEAST_WINDOWS, Windows, joined, likest, unsureness
 from idiovox.intervals import Interval
 from idiovox.phones.labeller import runs
@@ -125,8 +124,7 @@ def _scores(profiles: Sequence[Profile | None], system: System) -> np.ndarray:
         for pairing, pairs, sides in by_pairing(records, first, records, second, system):
             scores = cue_scores(*sides, {cue: pairing.models[cue] for cue in system.cues})
             fusion, places = pairing.fusion, (rows[first[pairs]], rows[second[pairs]])
-            given = conditions(*sides, fusion.conditions, pairing.longest_s)
-            weights = fusion.weights * trust(given, fusion.conditions, system.cues)
+            weights = fusion.weights * conditions_and_trust(sides, pairing, system)[1]
             table[places] = np.vecdot(scores - fusion.centres, weights) / (weights @ fusion.gaps + 1e-9)
     return table
 

@@ -46,5 +46,5 @@ def likelier_language(
 
     own = loss(language)
     least, best = min((loss(code), code) for code in LANGUAGES)
-    least += _MARGIN_PER_ROOT_FRAME * float(np.sqrt((1 - opening[:, PAUSE]).sum()))
+    least += _MARGIN_PER_ROOT_FRAME * np.sqrt((1 - opening[:, PAUSE]).sum())
     return OtherLanguage(best, least < _REFUSED * own) if least < _DOUBTED * own < np.inf else None

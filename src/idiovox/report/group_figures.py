@@ -28,7 +28,7 @@ def plot_groups(grouping: Grouping, *, ax: Axes | None = None) -> Axes:
     bar.ax.tick_params(labelsize=FONT_PT)
     sizes = np.array([len(own.members) for own in grouping.groups])
     starts = sizes.cumsum() - sizes
-    for start, size in zip(starts[sizes > 1].tolist(), sizes[sizes > 1].tolist(), strict=True):
+    for start, size in zip(starts[sizes > 1], sizes[sizes > 1], strict=True):
         ax.add_patch(Rectangle((start, start), size, size, fill=False, color=INK, linewidth=0.9))
     wide = np.flatnonzero(sizes >= count / _MOST_NAMED)
     ticks = starts[wide] + sizes[wide] / 2, [str(number + 1) for number in wide]

@@ -106,7 +106,7 @@ def _draw_spectra(phones: list[PhoneSpectra], named: Sequence[Term], ax: Axes | 
     ax.add_collection(PolyCollection(list(spreads), facecolor=_SPREAD, linewidth=0))
     for side, look in enumerate(_SIDES):
         ax.plot(*_one_line(points[:, side]), **look | {"linewidth": 0.8 * look["linewidth"]})
-    for phone, left, top in zip(phones, column.tolist(), _PANEL_HEIGHT / 2 + 0.03 - row, strict=True):
+    for phone, left, top in zip(phones, column, _PANEL_HEIGHT / 2 + 0.03 - row, strict=True):
         note(ax, left, top, f"/{phone.ipa}/", ha="left", va="baseline", size=10)
         note(ax, left + _PANEL_WIDTH, top, terms.get(phone.ipa, ""), ha="right", va="baseline", color=GREY)
 

@@ -66,7 +66,7 @@ class RankedTrials:
         return Roc(self._rate(self._different, different_weights), self._rate(self._same, same_weights))
 
     def _rate(self, steps: np.ndarray, weights: ArrayLike | None) -> np.ndarray:
-        accepted = np.bincount(steps, None if weights is None else np.asarray(weights), self._points).cumsum()
+        accepted = np.bincount(steps, weights, self._points).cumsum()
         return accepted / accepted[-1]
 
 
