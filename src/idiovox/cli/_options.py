@@ -1,14 +1,17 @@
 """Options and output that several verbs share."""
 
 import sys
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from idiovox.io.times import parse_spans as parse_spans
 
 Corpus = Annotated[Path, typer.Argument(help="A manifest, or a folder laid out as speaker/session/audio.")]
+Recordings = Annotated[Path, typer.Argument(help="A manifest, a folder of audio, or one recording.")]
+Gallery = Annotated[Path, typer.Argument(help="A gallery made by enroll.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the tables.")]
 SystemFile = Annotated[
     Path | None,
@@ -58,6 +61,20 @@ OneVoice = Annotated[
         "--one-voice", help="Vouch that one person speaks in each recording.", rich_help_panel=_PANEL
     ),
 ]
+
+
+def folder_option(files: str) -> typer.models.OptionInfo:
+    return typer.Option("--output", "-o", metavar="DIR", file_okay=False, help=f"Write {files} here.")
+
+
+def show(result: Any, heading: Callable, tables: Callable[[Any], Iterable], *, as_json: bool = False) -> None:
+    """Print a result as JSON, or else as its heading, its tables and its cautions."""
+    from idiovox.report.table import print_tables
+
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print_tables(heading(result), tables(result), getattr(result, "cautions", ()))
 
 
 def print_json(value: object) -> None:

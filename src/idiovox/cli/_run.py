@@ -1,12 +1,11 @@
 """The options that all long runs share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from idiovox.runs.parallel import Run
+import idiovox
 
 _PANEL = "Long runs"
 
@@ -35,8 +34,6 @@ Cache = Annotated[
 ]
 
 
-def make_run(jobs: int | None, scheduler: str | None, cache: Path | None) -> Run:
+def make_run(jobs: int | None, scheduler: str | None, cache: Path | None) -> idiovox.Run:
     """How a command runs: as its options say, with progress on standard error."""
-    from idiovox.runs.parallel import Run
-
-    return Run(jobs=jobs, scheduler=scheduler, cache=cache, progress=True)
+    return idiovox.Run(jobs=jobs, scheduler=scheduler, cache=cache, progress=True)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import idiovox
 from idiovox.cli import _options as shared
 from idiovox.cli._run import Jobs, Scheduler, make_run
 from idiovox.errors import InputError
@@ -34,27 +35,22 @@ def command(
     scheduler: Scheduler = None,
 ) -> None:
     """Label phones in a Praat TextGrid; with a transcript, its words and their phonemes."""
-    from idiovox.io.labels import write_textgrid
     from idiovox.io.outputs import claim
     from idiovox.io.tables.sidecars import read_transcript
-    from idiovox.recording import Recording
-    from idiovox.verbs.aligning import align
-    from idiovox.verbs.aligning_corpus import align_corpus
+    from idiovox.verbs.listing import TABLE_SUFFIXES
 
-    if audio.is_dir() or audio.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx"):
+    if audio.is_dir() or audio.suffix.lower() in TABLE_SUFFIXES:
         if text or channel or span or turns or speaker:
             raise InputError(f"{audio} is a corpus. Give each row's text and selection in a manifest.")
         run = make_run(jobs, scheduler, None)
-        _report(align_corpus(audio, output, language=language, run=run, force=force), output)
+        _report(idiovox.align_corpus(audio, output, language=language, run=run, force=force), output)
         return
     claim(output, inputs=[audio, text, turns], force=force)
-    recording = Recording(
-        audio, channel=channel, spans=shared.parse_spans(span), turns=turns, speaker=speaker
-    )
-    found = align(
-        recording, text=(read_transcript(text, recording) or "") if text else None, language=language
-    )
-    write_textgrid(output, found.tiers, found.duration_s, force=force)
+    spans = shared.parse_spans(span)
+    recording = idiovox.Recording(audio, channel=channel, spans=spans, turns=turns, speaker=speaker)
+    transcript = (read_transcript(text, recording) or "") if text else None
+    found = idiovox.align(recording, text=transcript, language=language)
+    idiovox.write_textgrid(output, found.tiers, found.duration_s, force=force)
     unused = ["--language has no effect without --text."] * bool(language and not text)
     for caution in (*found.cautions, *unused):
         shared.say(f"Caution: {caution}")
@@ -69,7 +65,6 @@ def _report(files: list[AlignedFile], folder: Path) -> None:
     kept, failed = sum(file.kept for file in files), sum(bool(file.error) for file in files)
     if failed == len(files):
         raise InputError("No recording could be aligned. The lines above say why.")
-    rest = f"; {kept:,} were there already and are unchanged" * bool(kept) + f"; {failed:,} failed" * bool(
-        failed
-    )
+    rest = f"; {kept:,} were there already and are unchanged" * bool(kept)
+    rest += f"; {failed:,} failed" * bool(failed)
     shared.say(f"Wrote {len(files) - kept - failed:,} TextGrids to {folder}{rest}")

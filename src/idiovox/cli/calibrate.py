@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli._options import Force, say
+import idiovox
+from idiovox.cli._options import Force, say, show
 from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
 
 
@@ -48,11 +49,9 @@ def command(
     from idiovox.calibration.calibrating import calibrate, starting_system
     from idiovox.engine.file import OWN, save_system
     from idiovox.io.outputs import claim
-    from idiovox.io.tables.corpus import read_corpus
     from idiovox.report.system_tables import system_heading, system_tables
-    from idiovox.report.table import print_tables
 
-    entries, start = read_corpus(corpus) if corpus else None, starting_system(corpus, system)
+    entries, start = idiovox.read_corpus(corpus) if corpus else None, starting_system(corpus, system)
     claim(output, inputs=[corpus, entries, start, neural_model], force=force, own=OWN)
     made = calibrate(
         entries,
@@ -66,5 +65,5 @@ def command(
         on_caution=say,
     )
     save_system(made, output, force=force)
-    print_tables(system_heading(made), system_tables(made), ())
+    show(made, system_heading, system_tables)
     say(f"Wrote {output}. Use it with --system, or set IDIOVOX_SYSTEM to {output.resolve()}")

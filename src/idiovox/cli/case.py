@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import idiovox
 from idiovox.cli import _options as shared
 from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
 from idiovox.errors import InputError
@@ -33,10 +34,7 @@ def command(
     cache: Cache = None,
 ) -> None:
     """Work a whole case: every known against every questioned exhibit, pooled, checked and reported."""
-    from idiovox.casework.reading import in_keys, read_case
-    from idiovox.casework.saving import save_case
-    from idiovox.casework.seals import sealed
-    from idiovox.casework.working import work_case
+    from idiovox.casework.reading import in_keys
     from idiovox.engine.file import OWN, save_system
     from idiovox.io.outputs import claim
     from idiovox.names import printable
@@ -45,16 +43,16 @@ def command(
     from idiovox.report.case_wording import cautions
     from idiovox.report.table import print_tables
 
-    case = read_case(case_file)
+    case = idiovox.read_case(case_file)
     recordings = [exhibit.recording for exhibit in case.exhibits]
     inputs = [case_file, recordings, system, case.system, case.population and case.population.corpus]
     for path in report or ():
         claim_case_report(path, inputs, force=force)
     claim(write_system, inputs=inputs, force=force, own=OWN)
-    if seal and (complete := sealed(case, system)) != case:
-        case = save_case(complete, case_file)
+    if seal and (complete := idiovox.sealed(case, system)) != case:
+        case = idiovox.save_case(complete, case_file)
     try:
-        result = work_case(case, system=system, run=make_run(jobs, scheduler, cache))
+        result = idiovox.work_case(case, system=system, run=make_run(jobs, scheduler, cache))
     except InputError as error:
         raise InputError(in_keys(error)) from error
     for path in report or ():

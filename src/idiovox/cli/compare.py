@@ -2,15 +2,13 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+import idiovox
 from idiovox.cli import _options as shared
 from idiovox.errors import InputError
-
-if TYPE_CHECKING:
-    from idiovox.recording import Recording
 
 
 def _per_recording(metavar: str, text: str) -> typer.models.OptionInfo:
@@ -71,8 +69,6 @@ def command(
     --questioned-channel 2=1.
     """
     from idiovox.report.comparison_tables import comparison_heading, comparison_tables
-    from idiovox.report.table import print_tables
-    from idiovox.verbs.comparing import compare
 
     sides = [
         _recordings(side, [first, *(more or ())], context.params)
@@ -86,30 +82,24 @@ def command(
     elif with_audio:
         raise InputError("--with-audio puts audio in a report.", "Give {report} too.")
     try:
-        comparison = compare(*sides, system=system, one_person=one_person)
+        comparison = idiovox.compare(*sides, system=system, one_person=one_person)
     except InputError as error:
         raise InputError(_for_its_side(error)) from error
     if report:
         write_report(comparison, report, audio=with_audio, force=force)
-    if as_json:
-        shared.print_json(comparison.to_dict())
-    else:
-        print_tables(comparison_heading(comparison), comparison_tables(comparison), comparison.cautions)
+    shared.show(comparison, comparison_heading, comparison_tables, as_json=as_json)
 
 
 def _for_its_side(error: InputError) -> str:
     """The message, with the options of the recording that it is about."""
     side, number = error.place or (None, 1)
     text = error.worded(lambda name: f"--{side}-{name}" if side and name in _OPTIONS else f"--{name}")
-    return text + f" For this recording, start each value with {number}=." * (
-        number > 1 and text != str(error)
-    )
+    is_later = number > 1 and text != str(error)
+    return text + f" For this recording, start each value with {number}=." * is_later
 
 
-def _recordings(side: str, paths: list[Path], given: dict[str, Any]) -> list[Recording]:
+def _recordings(side: str, paths: list[Path], given: dict[str, Any]) -> list[idiovox.Recording]:
     """A side's recordings, each with the selection that the command's parameters give it."""
-    from idiovox.recording import Recording
-
     selections: list[dict[str, Any]] = [{"spans": ()} for _ in paths]
     for option in _OPTIONS:
         for text in given[f"{side}_{option}"] or ():
@@ -135,6 +125,6 @@ def _recordings(side: str, paths: list[Path], given: dict[str, Any]) -> list[Rec
                 f"{path}: --{side}-speaker needs that recording's turns. Give --{side}-turns too."
             )
     return [
-        Recording(path, **selection, one_voice=given["one_voice"])
+        idiovox.Recording(path, **selection, one_voice=given["one_voice"])
         for path, selection in zip(paths, selections, strict=True)
     ]

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli._options import Channel, Force, OneVoice, SystemFile
+import idiovox
+from idiovox.cli._options import Channel, Force, OneVoice, Recordings, SystemFile
 from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
 
 
 def command(
-    corpus: Annotated[Path, typer.Argument(help="A manifest, a folder of audio, or one recording.")],
+    corpus: Recordings,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE.npz", help="The vectors, paths and speakers.")
     ],
@@ -26,12 +27,11 @@ def command(
     """Give each recording a vector, whose cosines rank pairs of voices."""
     from idiovox.report.embeddings import claim_embeddings, embeddings_heading, write_embeddings
     from idiovox.report.table import print_tables
-    from idiovox.verbs.embedding import embed
     from idiovox.verbs.listing import as_entries
 
     entries = as_entries(corpus)
     claim_embeddings(output, kaldi=kaldi, inputs=[corpus, system, entries], force=force)
     run = make_run(jobs, scheduler, cache)
-    embeddings = embed(entries, system=system, channel=channel, one_voice=one_voice, run=run)
+    embeddings = idiovox.embed(entries, system=system, channel=channel, one_voice=one_voice, run=run)
     write_embeddings(embeddings, output, kaldi=kaldi, force=force)
     print_tables(embeddings_heading(embeddings), [], embeddings.cautions)

@@ -1,10 +1,12 @@
 """``idiovox enroll``"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import idiovox
 from idiovox.cli import _options as shared
 from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
 from idiovox.errors import InputError
@@ -35,14 +37,9 @@ def command(
     cache: Cache = None,
 ) -> None:
     """Add speakers to a gallery, to search it with identify."""
-    from dataclasses import replace
-
-    from idiovox.gallery.enrolling import enroll
-    from idiovox.io.tables.corpus import read_corpus
     from idiovox.io.tables.folders import audio_files, is_audio
     from idiovox.recording import Entry, Recording
     from idiovox.report.gallery_tables import enrolment_text
-    from idiovox.report.table import print_tables
 
     name = speaker if name is None else name
     if name is not None:  # an empty folder stays, to be reported
@@ -60,13 +57,10 @@ def command(
     elif audio := [path for path in sources if path.is_file() and is_audio(path)]:
         raise InputError(f"{audio[0]} is audio, not a corpus. Say who speaks in it with --name.")
     else:
-        entries = [entry for path in sources for entry in read_corpus(path)]
+        entries = [entry for path in sources for entry in idiovox.read_corpus(path)]
     options = {"channel": channel, "tier": tier, "alphabet": alphabet, "one_voice": one_voice}
     for position, entry in enumerate(entries):  # a manifest's own cells come first
         chosen: dict = {key: getattr(entry.recording, key) or value for key, value in options.items()}
         entries[position] = replace(entry, recording=replace(entry.recording, **chosen))
-    enrolment = enroll(gallery, entries, system=system, run=make_run(jobs, scheduler, cache))
-    if as_json:
-        shared.print_json(enrolment.to_dict())
-    else:
-        print_tables(enrolment_text(enrolment), (), enrolment.cautions)
+    enrolment = idiovox.enroll(gallery, entries, system=system, run=make_run(jobs, scheduler, cache))
+    shared.show(enrolment, enrolment_text, lambda _: (), as_json=as_json)

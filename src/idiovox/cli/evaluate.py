@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli._options import AsJson, Force, Report, print_json
+import idiovox
+from idiovox.cli._options import AsJson, Force, Report, folder_option, show
 
 _PANEL = "minDCF"
 
@@ -31,18 +32,13 @@ def command(
         float, typer.Option(help="The cost of a false alarm.", rich_help_panel=_PANEL)
     ] = 1,
     as_json: AsJson = False,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="DIR", file_okay=False, help="Write JSON and plots here."),
-    ] = None,
+    output: Annotated[Path | None, folder_option("JSON and plots")] = None,
     report: Report = None,
     force: Force = False,
 ) -> None:
     """Measure the error rates and the calibration of any system's scores."""
-    import idiovox
     from idiovox.io.outputs import claim, own_report
     from idiovox.report.evaluation import TITLE, claim_evaluation, evaluation_heading, evaluation_tables
-    from idiovox.report.table import print_tables
 
     claim(report, inputs=[scores, key], force=force, own=own_report(TITLE))
     claim_evaluation(output, inputs=[scores, key], force=force)
@@ -60,7 +56,4 @@ def command(
         idiovox.write_evaluation(evaluation, output, force=force)
     if report:
         idiovox.write_report(evaluation, report, force=force)
-    if as_json:
-        print_json(evaluation.to_dict())
-    else:
-        print_tables(evaluation_heading(evaluation), evaluation_tables(evaluation), evaluation.cautions)
+    show(evaluation, evaluation_heading, evaluation_tables, as_json=as_json)

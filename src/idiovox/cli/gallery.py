@@ -1,25 +1,20 @@
 """``idiovox gallery``"""
 
-from pathlib import Path
-from typing import Annotated
-
 import typer
 
-from idiovox.cli._options import AsJson, print_json
+import idiovox
+from idiovox.cli._options import AsJson, Gallery, print_json
 
 command = typer.Typer(help="List, rename or remove a gallery's speakers.", no_args_is_help=True)
-
-Gallery = Annotated[Path, typer.Argument(help="A gallery made by enroll.")]
 
 
 @command.command("list")
 def list_(gallery: Gallery, as_json: AsJson = False) -> None:
     """Show the speakers and the sources of their speech."""
-    from idiovox.gallery.speakers import list_speakers
     from idiovox.report.gallery_tables import speaker_table
     from idiovox.report.table import print_tables
 
-    speakers = list_speakers(gallery)
+    speakers = idiovox.list_speakers(gallery)
     if as_json:
         print_json({"speakers": [speaker.to_dict() for speaker in speakers]})
     else:
@@ -29,20 +24,18 @@ def list_(gallery: Gallery, as_json: AsJson = False) -> None:
 @command.command()
 def rename(gallery: Gallery, old: str, new: str) -> None:
     """Give a speaker another name."""
-    from idiovox.gallery.speakers import rename_speaker
     from idiovox.names import printable
 
-    rename_speaker(gallery, old, new)
+    idiovox.rename_speaker(gallery, old, new)
     print(printable(f"Renamed {old} to {new}."))
 
 
 @command.command()
 def remove(gallery: Gallery, speakers: list[str]) -> None:
     """Erase speakers' names, speech and profiles from the file. This cannot be undone."""
-    from idiovox.gallery.speakers import remove_speakers
     from idiovox.names import printable
 
-    remove_speakers(gallery, *speakers)
+    idiovox.remove_speakers(gallery, *speakers)
     print(printable(f"Removed {', '.join(speakers)}."))
     print(
         "If they were enrolled with --cache, that folder still holds their speech and profiles. Its files "

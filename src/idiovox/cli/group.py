@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli._options import AsJson, Channel, Force, OneVoice, Report, SystemFile, print_json
+import idiovox
+from idiovox.cli._options import AsJson, Channel, Force, OneVoice, Report, SystemFile, folder_option, show
 from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
 
 
@@ -19,12 +20,7 @@ def command(
     ] = None,
     system: SystemFile = None,
     as_json: AsJson = False,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", metavar="DIR", file_okay=False, help="Write CSV, JSON and the heat map here."
-        ),
-    ] = None,
+    output: Annotated[Path | None, folder_option("CSV, JSON and the heat map")] = None,
     report: Report = None,
     channel: Channel = None,
     one_voice: OneVoice = False,
@@ -34,28 +30,19 @@ def command(
     cache: Cache = None,
 ) -> None:
     """Find which unlabelled recordings are probably of one person."""
-    import idiovox
     from idiovox.io.outputs import claim, own_report
     from idiovox.report.groups import TITLE, claim_grouping, grouping_heading, grouping_tables
-    from idiovox.report.table import print_tables
     from idiovox.verbs.listing import as_entries
 
     entries = as_entries(folder, by_layout=False)
     claim(report, inputs=[folder, system, entries], force=force, own=own_report(TITLE))
     claim_grouping(output, inputs=[folder, system, entries], force=force)
+    run = make_run(jobs, scheduler, cache)
     grouping = idiovox.group(
-        entries,
-        threshold=threshold,
-        system=system,
-        channel=channel,
-        one_voice=one_voice,
-        run=make_run(jobs, scheduler, cache),
+        entries, threshold=threshold, system=system, channel=channel, one_voice=one_voice, run=run
     )
     if output:
         idiovox.write_grouping(grouping, output, force=force)
     if report:
         idiovox.write_report(grouping, report, force=force)
-    if as_json:
-        print_json(grouping.to_dict())
-    else:
-        print_tables(grouping_heading(grouping), grouping_tables(grouping), grouping.cautions)
+    show(grouping, grouping_heading, grouping_tables, as_json=as_json)

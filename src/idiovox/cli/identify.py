@@ -1,16 +1,18 @@
 """``idiovox identify``"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import idiovox
 from idiovox.cli import _options as shared
 from idiovox.cli._run import Jobs, Scheduler, make_run
 
 
 def command(
-    gallery: Annotated[Path, typer.Argument(help="A gallery made by enroll.")],
+    gallery: shared.Gallery,
     audio: Annotated[Path, typer.Argument(help="The questioned recording.")],
     top: Annotated[int, typer.Option(metavar="N", min=1, help="Speakers to show and explain.")] = 10,
     system: shared.SystemFile = None,
@@ -27,15 +29,10 @@ def command(
     scheduler: Scheduler = None,
 ) -> None:
     """Rank a gallery's speakers for a recording, allowing for the size of the search."""
-    from idiovox.gallery.identifying import identify
     from idiovox.recording import Recording
     from idiovox.report.gallery_tables import identification_heading, identification_tables
-    from idiovox.report.table import print_tables
 
     part: dict = {"channel": channel, "spans": shared.parse_spans(span), "turns": turns, "speaker": speaker}
     recording = Recording(audio, **part, labels=labels, tier=tier, alphabet=alphabet, one_voice=one_voice)
-    found = identify(gallery, recording, system=system, top=top, run=make_run(jobs, scheduler, None))
-    if as_json:
-        shared.print_json(found.to_dict())
-    else:
-        print_tables(identification_heading(found), identification_tables(found, top), found.cautions)
+    found = idiovox.identify(gallery, recording, system=system, top=top, run=make_run(jobs, scheduler, None))
+    shared.show(found, identification_heading, partial(identification_tables, top=top), as_json=as_json)

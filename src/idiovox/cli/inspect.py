@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import idiovox
 from idiovox.cli import _options as shared
 
 
@@ -29,43 +30,17 @@ def command(
 ) -> None:
     """Describe a recording: usable speech, bandwidth, noise, voices and phones. Or describe a system."""
     from idiovox.engine.file import is_system
-    from idiovox.io.labels import write_textgrid
     from idiovox.io.outputs import claim
     from idiovox.recording import Recording
     from idiovox.report.comparison_tables import inspection_tables
-    from idiovox.report.table import print_tables
-    from idiovox.verbs.inspecting import inspect
+    from idiovox.report.system_tables import system_heading, system_tables
 
     if is_system(audio):
-        return _describe_system(audio, as_json=as_json)
+        return shared.show(idiovox.load_system(audio), system_heading, system_tables, as_json=as_json)
     claim(write_turns, inputs=[audio, turns, labels, system], force=force)
-    spans = shared.parse_spans(span)
-    recording = Recording(
-        audio,
-        channel=channel,
-        spans=spans,
-        turns=turns,
-        speaker=speaker,
-        labels=labels,
-        tier=tier,
-        alphabet=alphabet,
-    )
-    found = inspect(recording, system=system)
+    part: dict = {"channel": channel, "spans": shared.parse_spans(span), "turns": turns, "speaker": speaker}
+    recording = Recording(audio, **part, labels=labels, tier=tier, alphabet=alphabet)
+    found = idiovox.inspect(recording, system=system)
     if write_turns:
-        write_textgrid(write_turns, found.turn_tiers, found.duration_s, force=force)
-    if as_json:
-        shared.print_json(found.to_dict())
-    else:
-        print_tables(recording.name, inspection_tables(found), found.cautions)
-
-
-def _describe_system(path: Path, *, as_json: bool) -> None:
-    from idiovox.engine.file import load_system
-    from idiovox.report.system_tables import system_heading, system_tables
-    from idiovox.report.table import print_tables
-
-    system = load_system(path)
-    if as_json:
-        shared.print_json(system.to_dict())
-    else:
-        print_tables(system_heading(system), system_tables(system), ())
+        idiovox.write_textgrid(write_turns, found.turn_tiers, found.duration_s, force=force)
+    shared.show(found, lambda _: recording.name, inspection_tables, as_json=as_json)

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli._options import Force, Report
+import idiovox
+from idiovox.cli._options import Force, Recordings, Report, show
 from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
 
 
 def command(
-    corpus: Annotated[Path, typer.Argument(help="A manifest, a folder of audio, or one recording.")],
+    corpus: Recordings,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="TOKENS.csv", help="A row for each token.")
     ],
@@ -44,10 +45,8 @@ def command(
     cache: Cache = None,
 ) -> None:
     """Measure the duration, F0, formants and spectral moments of every phone."""
-    import idiovox
     from idiovox.io.outputs import claim, own_report
     from idiovox.report.measurements import TITLE, claim_tables, measurements_heading, measurements_tables
-    from idiovox.report.table import print_tables
     from idiovox.studies.measurements import Layout
     from idiovox.studies.token_table import FRICATIVE_BAND_HZ, measured_entries
 
@@ -68,4 +67,4 @@ def command(
     idiovox.write_measurements(found, output, speakers=write_speakers, force=force)
     if report:
         idiovox.write_report(found, report, force=force)
-    print_tables(measurements_heading(found), measurements_tables(found), found.cautions)
+    show(found, measurements_heading, measurements_tables)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import idiovox
 from idiovox.cli import _options as shared
 
 
@@ -19,6 +20,4 @@ def command(
     limit_mb: Annotated[int, typer.Option(min=1, help="The largest file that the page takes.")] = 4000,
 ) -> None:
     """Look, listen, select and compare on a page that only this computer can reach."""
-    from idiovox.web.serving import serve
-
-    serve(case, port=port, system=system, browser=browser, limit_mb=limit_mb)
+    idiovox.serve(case, port=port, system=system, browser=browser, limit_mb=limit_mb)

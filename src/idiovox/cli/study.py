@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from idiovox.cli._options import AsJson, Corpus, Force, Report, print_json
+import idiovox
+from idiovox.cli._options import AsJson, Corpus, Force, Report, folder_option, show
 from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
 
 if TYPE_CHECKING:
-    from idiovox.recording import Entry
     from idiovox.report.study_files import Study
 
 command = typer.Typer(help="Run a published experiment on your own corpus.", no_args_is_help=True)
@@ -22,10 +22,7 @@ class FigureFormat(StrEnum):
     png = "png"
 
 
-Output = Annotated[
-    Path | None,
-    typer.Option("--output", "-o", metavar="DIR", file_okay=False, help="Write JSON, CSV and figures here."),
-]
+Output = Annotated[Path | None, folder_option("JSON, CSV and figures")]
 Figures = Annotated[FigureFormat, typer.Option(help="The format of the figures.")]
 Trials = Annotated[bool, typer.Option(help="Write the large table of every pair or test.")]
 
@@ -56,11 +53,9 @@ def languages(
     cache: Cache = None,
 ) -> None:
     """Long-term spectra within and across languages (Harmegnies, Landercy and Bruyninckx)."""
-    from idiovox.studies.languages import study_languages
-
     entries = _prepare("languages", corpus, report, output, figures, trials, force)
     run = make_run(jobs, scheduler, cache)
-    study = study_languages(
+    study = idiovox.study_languages(
         entries, by=by, band_hz=band, speech_only=speech_only, pitch_corrected=pitch_corrected, run=run
     )
     _show(study, as_json, report, output, figures, trials, force)
@@ -91,25 +86,22 @@ def phonemes(
     cache: Cache = None,
 ) -> None:
     """Inter- and intra-speaker variability of each phone (Bonastre and Méloni)."""
-    from idiovox.studies.phonemes import study_phonemes
-
     entries = _prepare("phonemes", corpus, report, output, figures, trials, force)
     given = {"spectra": spectra, "scales": scales, "contexts": contexts, "matchings": matchings}
     chosen: dict = {name: values for name, values in given.items() if values}
     run = make_run(jobs, scheduler, cache)
-    study = study_phonemes(entries, **chosen, distance=distance, margin_pct=margin, run=run)
+    study = idiovox.study_phonemes(entries, **chosen, distance=distance, margin_pct=margin, run=run)
     _show(study, as_json, report, output, figures, trials, force)
 
 
 def _prepare(
     kind: str, corpus: Path, report: Path | None, output: Path | None, figures: str, trials: bool, force: bool
-) -> list[Entry]:
+) -> list[idiovox.Entry]:
     """Read the corpus, and find an output that cannot be made before the long work."""
     from idiovox.io.outputs import claim, own_report
-    from idiovox.io.tables.corpus import read_corpus
     from idiovox.report.study_files import STUDY_TITLES, claim_study
 
-    entries = read_corpus(corpus)
+    entries = idiovox.read_corpus(corpus)
     claim(report, inputs=[corpus, entries], force=force, own=own_report(STUDY_TITLES[kind]))
     if output:
         claim_study(kind, output, figure_format=figures, trials=trials, inputs=[corpus, entries], force=force)
@@ -125,16 +117,10 @@ def _show(
     trials: bool,
     force: bool,
 ) -> None:
-    from idiovox.report.study_files import study_tables, write_study
-    from idiovox.report.table import print_tables
+    from idiovox.report.study_files import study_heading, study_tables
 
     if output:
-        write_study(study, output, figure_format=figures, trials=trials, force=force)
+        idiovox.write_study(study, output, figure_format=figures, trials=trials, force=force)
     if report:
-        from idiovox.report.html import write_report
-
-        write_report(study, report, force=force)
-    if as_json:
-        print_json(study.to_dict())
-    else:
-        print_tables(*study_tables(study), study.cautions)
+        idiovox.write_report(study, report, force=force)
+    show(study, study_heading, study_tables, as_json=as_json)

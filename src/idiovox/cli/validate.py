@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli._options import AsJson, Corpus, Force, Report, print_json
+import idiovox
+from idiovox.cli._options import AsJson, Corpus, Force, Report, folder_option, show
 from idiovox.cli._run import Cache, Jobs, Scheduler, make_run
 
 
@@ -19,12 +20,7 @@ def command(
         str | None, typer.Option(metavar="COLUMN", help="Also within and across its values.")
     ] = None,
     as_json: AsJson = False,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", metavar="DIR", file_okay=False, help="Write JSON, pairs and plots here."
-        ),
-    ] = None,
+    output: Annotated[Path | None, folder_option("JSON, pairs and plots")] = None,
     report: Report = None,
     force: Force = False,
     jobs: Jobs = None,
@@ -32,13 +28,10 @@ def command(
     cache: Cache = None,
 ) -> None:
     """Measure error rates and calibration on a corpus of known speakers."""
-    import idiovox
     from idiovox.io.outputs import claim, own_report
-    from idiovox.io.tables.corpus import read_corpus
-    from idiovox.report.table import print_tables
     from idiovox.report.validation_tables import validation_heading, validation_tables
 
-    entries = read_corpus(corpus)
+    entries = idiovox.read_corpus(corpus)
     inputs = [corpus, entries, system]
     claim(report, inputs=inputs, force=force, own=own_report("Validation"))
     if output:
@@ -50,7 +43,4 @@ def command(
         idiovox.write_validation(validation, output, force=force)
     if report:
         idiovox.write_report(validation, report, force=force)
-    if as_json:
-        print_json(validation.to_dict())
-    else:
-        print_tables(validation_heading(validation), validation_tables(validation), validation.cautions)
+    show(validation, validation_heading, validation_tables, as_json=as_json)

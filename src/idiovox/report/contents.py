@@ -10,7 +10,7 @@ from idiovox.report.embeddings import embeddings_heading
 from idiovox.report.group_figures import GROUP_FIGURES
 from idiovox.report.language_figures import LANGUAGE_FIGURES
 from idiovox.report.phoneme_figures import PHONEME_FIGURES
-from idiovox.report.study_files import STUDY_TITLES, study_tables
+from idiovox.report.study_files import STUDY_TITLES, study_heading, study_tables
 from idiovox.report.style import Figures, figure_uri, new_figure
 from idiovox.report.table import Table
 from idiovox.report.validation_figures import EVALUATION_FIGURES, VALIDATION_FIGURES
@@ -49,11 +49,11 @@ class Contents(NamedTuple):
 def contents(result: Any) -> Contents:
     match result:
         case LanguageStudy():
-            return Contents(STUDY_TITLES["languages"], *study_tables(result), LANGUAGE_FIGURES)
+            text = study_heading(result), study_tables(result)
+            return Contents(STUDY_TITLES["languages"], *text, LANGUAGE_FIGURES)
         case PhonemeStudy():
-            return Contents(
-                STUDY_TITLES["phonemes"], *study_tables(result), PHONEME_FIGURES, result.system, "Labeller of"
-            )
+            text = study_heading(result), study_tables(result)
+            return Contents(STUDY_TITLES["phonemes"], *text, PHONEME_FIGURES, result.system, "Labeller of")
         case Validation():
             text = validation_heading(result), validation_tables(result)
             role = "Adapted from" if result.cross_validated else "System"

@@ -33,11 +33,12 @@ _PAIR_HEADER = (
 _TEST_HEADER = "token speaker phone class intra_db nearest_inter_db mean_inter_db rivals identified"
 
 
-def study_tables(study: Study) -> tuple[str, list[Table]]:
-    """The heading and the tables of either study."""
-    if isinstance(study, LanguageStudy):
-        return language_heading(study), language_tables(study)
-    return phoneme_heading(study), phoneme_tables(study)
+def study_heading(study: Study) -> str:
+    return language_heading(study) if isinstance(study, LanguageStudy) else phoneme_heading(study)
+
+
+def study_tables(study: Study) -> list[Table]:
+    return language_tables(study) if isinstance(study, LanguageStudy) else phoneme_tables(study)
 
 
 def _figures(kind: str) -> Figures:

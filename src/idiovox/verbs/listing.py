@@ -18,7 +18,7 @@ from idiovox.recording import Entry, Recording, RecordingLike, as_recording
 RecordingsLike = RecordingLike | Entry | Iterable[RecordingLike | Entry]
 """A corpus, a folder of audio, one recording, or a list of recordings or of entries."""
 
-_TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 _DEPTH = 16
 
 
@@ -33,7 +33,7 @@ def as_entries(audio: RecordingsLike, *, by_layout: bool = True) -> list[Entry]:
         with reading(path):
             if path.is_dir():
                 return _of_folder(path, by_layout)
-        if path.suffix.lower() in _TABLES or not path.exists():
+        if path.suffix.lower() in TABLE_SUFFIXES or not path.exists():
             return read_corpus(path)
     pair = isinstance(audio, tuple) and len(audio) == 2 and isinstance(audio[0], np.ndarray)
     items: list = (
