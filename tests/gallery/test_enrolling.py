@@ -125,6 +125,16 @@ def test_two_speakers_may_come_from_one_file(tmp_path, examples):
     assert "Check their spelling" in done.cautions[0]
 
 
+def test_names_that_differ_in_spacing_get_a_caution(examples, tmp_path):
+    enroll(tmp_path / "g.db", Recording(examples / "june-fr-1.flac", spans=((0, 4),)), speaker="Mary Ann")
+    done = enroll(
+        tmp_path / "g.db", Recording(examples / "june-fr-2.flac", spans=((0, 4),)), speaker="Maryann"
+    )
+    assert done.cautions == (
+        "'Mary Ann' and 'Maryann' are enrolled as different speakers. Check their spelling.",
+    )
+
+
 def test_a_bad_file_is_reported_and_the_others_are_kept(tmp_path, examples):
     for name in ("007", "NA"):
         (tmp_path / "corpus" / name).mkdir(parents=True)

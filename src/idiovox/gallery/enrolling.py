@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ from idiovox.gallery.excerpt import Excerpt, examined_again, excerpt_of
 from idiovox.gallery.rebuilding import rebuild, stamp_of
 from idiovox.gallery.speakers import speaker_name
 from idiovox.io.tables.corpus import CorpusLike, as_corpus
-from idiovox.names import listed
+from idiovox.names import listed, lookalikes
 from idiovox.recording import Entry, Recording, StrPath
 from idiovox.runs.cache import recording_key
 from idiovox.runs.parallel import Run, map_recordings
@@ -87,21 +87,16 @@ def _add(db: Connection, name: str, recording: Recording, taken: Taken, system: 
 
 def _standing(db: Connection, names: set[str]) -> tuple[int, list[str]]:
     """The number of speakers, and cautions about those just named."""
-    speakers, alike = db.execute("SELECT name, problem FROM speakers").fetchall(), defaultdict(list)
-    for name, _ in speakers:
-        alike[name.casefold()].append(name)
-    return len(speakers), [
-        *(
-            f"{name} cannot be searched yet. {problem}"
-            for name, problem in speakers
-            if problem and name in names
-        ),
-        *(
-            f"{' and '.join(map(repr, group))} are enrolled as different speakers. Check their spelling."
-            for group in alike.values()
-            if len(group) > 1 and names.intersection(group)
-        ),
+    problems = dict(db.execute("SELECT name, problem FROM speakers").fetchall())
+    cautions = [
+        f"{name} cannot be searched yet. {why}" for name, why in problems.items() if why and name in names
     ]
+    cautions += [
+        f"{' and '.join(map(repr, group))} are enrolled as different speakers. Check their spelling."
+        for group in lookalikes(problems)
+        if names.intersection(group)
+    ]
+    return len(problems), cautions
 
 
 def enroll(
@@ -120,12 +115,9 @@ def enroll(
     Raises:
         InputError: The gallery cannot be used, or none of the recordings can.
     """
-    if speaker is None:
-        entries = as_corpus(cast(CorpusLike, audio))
-    else:
-        entries = as_corpus(
-            [Entry(recording, speaker) for recording in side_recordings(cast(SideLike, audio))]
-        )
+    if speaker is not None:
+        audio = [Entry(recording, speaker) for recording in side_recordings(cast(SideLike, audio))]
+    entries = as_corpus(cast(CorpusLike, audio))
     names, recordings = [speaker_name(entry.speaker) for entry in entries], [e.recording for e in entries]
     system = load_system(system)
     stamp, added, refused, cautions = stamp_of(system), Counter[bool](), [], []

@@ -6,8 +6,8 @@ import io
 import math
 from dataclasses import dataclass
 
-import av
 import numpy as np
+import soundfile
 
 from idiovox.dsp.features import RATE_HZ
 from idiovox.engine.examining import Examination
@@ -87,26 +87,19 @@ def excerpt_of(recording: Recording) -> tuple[Excerpt, tuple[str, ...]]:
 
 def _encoded(blocks: list[np.ndarray], rate_hz: int, full_scale: float) -> tuple[bytes, str]:
     buffer, digest, most = io.BytesIO(), hashlib.sha256(), 2 ** (_BITS - 1)
-    with av.open(buffer, "w", format="flac") as container:
-        stream = container.add_stream("flac", rate=rate_hz, layout="mono", format="s32")
-        for block in filter(len, blocks):
+    with soundfile.SoundFile(buffer, "w", rate_hz, 1, f"PCM_{_BITS}", format="FLAC") as file:
+        for block in blocks:
             steps = np.minimum(np.rint(block.astype(float) / full_scale * most), most - 1)
             samples = steps.astype("<i4") << (32 - _BITS)
             digest.update(samples.data)
-            frame = av.AudioFrame.from_ndarray(samples[None], format="s32", layout="mono")
-            frame.sample_rate = rate_hz
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode(None))
+            file.write(samples)
     return buffer.getvalue(), digest.hexdigest()
 
 
 def samples_of(excerpt: Excerpt) -> tuple[np.ndarray, int]:
     """Float32 (n,) at the source's level, and their rate in Hz."""
-    with av.open(io.BytesIO(excerpt.flac), "r", format="flac") as container:
-        codec = container.streams.audio[0].codec_context
-        codec.thread_count, rate_hz = 1, codec.sample_rate
-        samples = np.concatenate([f.to_ndarray()[0] for f in container.decode(audio=0)], dtype=np.float32)
-    samples *= np.float32(excerpt.full_scale / 2**31)
+    samples, rate_hz = soundfile.read(io.BytesIO(excerpt.flac), dtype="float32")
+    samples *= np.float32(excerpt.full_scale)
     return samples, rate_hz
 
 

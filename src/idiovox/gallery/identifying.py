@@ -162,19 +162,14 @@ def search(
     run: Run | None = None,
 ) -> Identification:
     """`identify`, for a recording that has been profiled and inspected."""
-    origin, stamp = (
-        Origin(found.recording.name, found.sha256, found.facts.channel, found.spans),
-        stamp_of(system),
-    )
+    origin = Origin(found.recording.name, found.sha256, found.facts.channel, found.spans)
+    stamp = stamp_of(system)
     with opened(gallery, "read") as db, current(db, gallery, system, run):
         ranking, left_out = _ranked(db, query, system)
+        if left_out and not ranking:
+            raise InputError(f"{gallery}: no speaker can be searched. {left_out[0].note}")
         if not ranking:
-            cause = (
-                f"can be searched. {left_out[0].note}"
-                if left_out
-                else "is enrolled. Add some with idiovox enroll."
-            )
-            raise InputError(f"{gallery}: no speaker {cause}")
+            raise InputError(f"{gallery}: no speaker is enrolled. Add some with idiovox enroll.")
         held = rows.holder(db, origin)
         copies, leads = {held.speaker: held.name} if held else {}, {}
         # Shared audio looks like one speaker, so it is sought only at the top, and where the LR agrees.
