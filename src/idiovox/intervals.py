@@ -30,6 +30,9 @@ class Phone:
     ipa: str
     phone_class: str
 
+    def to_dict(self) -> dict[str, float | str]:
+        return {"start": self.start, "end": self.end, "ipa": self.ipa, "class": self.phone_class}
+
 
 def phone_tier(phones: Iterable[Phone]) -> Tier:
     return Tier("phones", tuple(Interval(phone.start, phone.end, phone.ipa) for phone in phones))

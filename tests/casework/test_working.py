@@ -113,6 +113,11 @@ def test_five_known_and_twenty_questioned_exhibits_are_each_heard_once(examples,
     assert cautions(twice)[:2] == ["june-fr-1 0, june-fr-2 0: It is odd.", "All is odd."]
 
 
+def test_a_case_shows_itself_in_a_notebook(work):
+    shown = work()._repr_html_()
+    assert "R v &lt;b&gt;Smith&lt;/b&gt;" in shown and "<caption>Results</caption>" in shown
+
+
 def test_a_second_person_bars_pooling_until_both_are_vouched_for(case, work, june):
     result = work(known=(*case.known, june))
     assert {(one.first, one.second) for one in result.consistency if not one.agrees} == {

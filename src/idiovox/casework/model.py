@@ -1,6 +1,7 @@
 """What the examiner states about a case. Each field is a key of the case file."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 
 from idiovox.errors import InputError
@@ -123,6 +124,11 @@ class Case:
     @property
     def exhibits(self) -> tuple[Exhibit, ...]:
         return (*self.known, *self.questioned)
+
+    def with_each(self, change: Callable[[Exhibit], Exhibit | None]) -> Case:
+        """The case with each exhibit changed, and without those that become None."""
+        known, questioned = (tuple(filter(None, map(change, side))) for side in (self.known, self.questioned))
+        return replace(self, known=known, questioned=questioned)
 
     def speakers(self, side: str) -> list[tuple[Exhibit, ...]]:
         """A side's exhibits, grouped by who is said to speak."""

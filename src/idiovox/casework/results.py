@@ -7,7 +7,8 @@ from typing import Any
 from idiovox.casework.conditions import Conditions
 from idiovox.casework.model import SIDES, Case
 from idiovox.casework.validation import CaseValidation, Trials
-from idiovox.cues.base import PAIRINGS
+from idiovox.display import Displayed
+from idiovox.engine.explaining import pairing_of
 from idiovox.engine.model import System
 from idiovox.errors import InputError
 from idiovox.verbs.comparing import Comparison, Side, compare_sides
@@ -66,7 +67,7 @@ class Agreement:
 
 
 @dataclass(frozen=True, eq=False)
-class CaseResult:
+class CaseResult(Displayed):
     """Made by `work_case`. Exhibits are called by their names.
 
     Attributes:
@@ -101,9 +102,8 @@ class CaseResult:
 
     def pairing(self, finding: Finding) -> str:
         """``wide``, ``mixed`` or ``narrow``, for a finding that has an LR."""
-        return PAIRINGS[
-            sum(self.sides[names].profile.narrow for names in (finding.known, finding.questioned))
-        ]
+        known, questioned = self.sides[finding.known], self.sides[finding.questioned]
+        return pairing_of(known.profile, questioned.profile, self.system)[0]
 
     def trials(self, finding: Finding) -> Trials | None:
         """The validation's pairs that have a finding's bandwidths."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from idiovox.casework.model import SIDES, Case, Exhibit
+from idiovox.casework.model import Case, Exhibit
 from idiovox.engine.file import SystemLike, load_system
 from idiovox.errors import InputError
 from idiovox.io.audio.reader import sha256
@@ -37,9 +37,5 @@ def checked_digests(case: Case) -> dict[str, dict[str, str]]:
 def sealed(case: Case, system: SystemLike = None) -> Case:
     """The case with the SHA-256 of every exhibit and of its system. One that it already has is never replaced."""
     digests = checked_digests(case)
-    known, questioned = (
-        tuple(replace(exhibit, sha256=digests[exhibit.name]["audio"]) for exhibit in getattr(case, side))
-        for side in SIDES
-    )
-    digest = case.system_sha256 or load_system(system or case.system).sha256
-    return replace(case, known=known, questioned=questioned, system_sha256=digest)
+    case = case.with_each(lambda exhibit: replace(exhibit, sha256=digests[exhibit.name]["audio"]))
+    return replace(case, system_sha256=case.system_sha256 or load_system(system or case.system).sha256)

@@ -11,6 +11,7 @@ import numpy as np
 from idiovox.calibration.profiled import MATCHED
 from idiovox.casework.conditions import Match
 from idiovox.casework.matching import matched
+from idiovox.casework.validation import Quality
 from idiovox.cues.base import PAIRINGS
 from idiovox.engine.examining import examine
 from idiovox.engine.model import System
@@ -32,11 +33,11 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Take:
-    """A sitting, made like an exhibit. ``quality`` is its seconds of speech, bandwidth and SNR."""
+    """A sitting, made like an exhibit."""
 
     prepared: Prepared
     narrow: bool
-    quality: tuple[float, float, float]
+    quality: Quality
 
 
 class Tried(NamedTuple):
@@ -100,7 +101,7 @@ def _takes(system: System, speech_share: float, job: tuple[Sitting, list[Match]]
 def _take(recording: Recording, system: System) -> Take | None:
     try:
         profile = pool([profile_of(examine(recording, system), system.cues)])
-        quality = profile.speech_s, profile.bandwidth_hz, profile.snr_db
+        quality = Quality(profile.speech_s, profile.bandwidth_hz, profile.snr_db)
         return Take(prepared(profile, system), profile.narrow, quality)
     except InputError:
         return None

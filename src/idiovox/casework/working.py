@@ -83,15 +83,12 @@ def work_case(
     findings = _findings(list(dict.fromkeys([*singles, *wanted])), sides, system)
     if all(finding.refusal for finding in findings.values()):
         raise _refusal([finding.refusal for finding in findings.values() if finding.refusal])
+    pooled = [pair for pair in wanted if len(names := pair[0] + pair[1]) > 2 and parts.keys() >= set(names)]
     result = CaseResult(
         case,
         system,
         tuple(findings[pair] for pair in singles),
-        tuple(
-            findings[pair]
-            for pair in wanted
-            if len(names := pair[0] + pair[1]) > 2 and parts.keys() >= set(names)
-        ),
+        tuple(findings[pair] for pair in pooled),
         tuple(findings[pair] for pair in wanted),
         consistency,
         {names: side for names, side in sides.items() if isinstance(side, Side)},

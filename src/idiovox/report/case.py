@@ -11,7 +11,7 @@ from idiovox.engine import verbal
 from idiovox.engine.resampling import LEAST_TOKENS
 from idiovox.io.times import clock
 from idiovox.report import case_figures, comparison_tables, listening, sound_tables, voice_figures
-from idiovox.report.ledger import CUE_MEANINGS, ledger, signed
+from idiovox.report.ledger import CUE_TEXTS, ledger, signed
 from idiovox.report.naming import isolated
 from idiovox.report.repeating import command_words, exhibits
 from idiovox.report.style import figure_uri, figure_with_margins
@@ -22,7 +22,7 @@ _WIDTH_IN = 8  # a little wider than the printed page, so that the lettering mat
 _MARGINS_IN = {"left_in": 0.7, "top_in": 0.28, "bottom_in": 0.45}
 
 
-def case_context(comparison: Comparison, system_name: str, *, audio: bool) -> dict[str, Any]:
+def case_context(comparison: Comparison, *, audio: bool) -> dict[str, Any]:
     """The variables of the template ``case.html``."""
     listed, pairing = exhibits(comparison), comparison.system.pairings[comparison.pairing]
     log10_lr = comparison.log10_lr
@@ -34,7 +34,7 @@ def case_context(comparison: Comparison, system_name: str, *, audio: bool) -> di
         "clock": clock,
         "isolated": isolated,
         "ledger": ledger(comparison),
-        "meanings": CUE_MEANINGS,
+        "meanings": dict(CUE_TEXTS.values()),
         "classes": sound_tables.class_table(comparison),
         "phones": sound_tables.phone_table(comparison),
         "phone_figures": sound_tables.phone_figure_table(comparison),
@@ -42,7 +42,7 @@ def case_context(comparison: Comparison, system_name: str, *, audio: bool) -> di
         "most_examples": listening.MOST_TOKENS,
         "least_tokens": LEAST_TOKENS,
         "strength": verbal.strength(log10_lr),
-        "favoured": verbal.SAME if log10_lr > 0 else verbal.DIFFERENT,
+        "support": comparison_tables.support_text(log10_lr),
         "scale_name": verbal.SCALE,
         "scale": _scale(comparison),
         "cautions": _cautions(comparison),
@@ -56,13 +56,12 @@ def case_context(comparison: Comparison, system_name: str, *, audio: bool) -> di
         "descriptions": [table(comparison) for table in tables],
         "quality": comparison_tables.quality_table(comparison_tables.named_recordings(comparison)),
         "exhibits": listed,
-        "command": command_words(comparison, listed, system_name),
+        "command": command_words(comparison, listed),
     }
 
 
 def _figures(comparison: Comparison) -> dict[str, str]:
-    lines = ledger(comparison)
-    bars = len(lines.cues) + 1 + len(lines.totals)
+    bars = len(ledger(comparison).by_cue)
     rows = math.ceil(len(comparison.named_phones) / voice_figures.PHONES_IN_A_ROW)
 
     def drawn(size_in: tuple[float, float], *plots: Any, **margins_in: float) -> str:

@@ -8,8 +8,8 @@ from idiovox.io.atomic import replacing
 from idiovox.io.outputs import claim, own_report
 from idiovox.recording import StrPath
 from idiovox.report import case_tables, case_wording
-from idiovox.report.html import render, versions, whole_page
-from idiovox.report.ledger import CUE_MEANINGS, CUE_NAMES, ledger
+from idiovox.report.html import render, whole_page
+from idiovox.report.ledger import CUE_TEXTS, ledger
 from idiovox.verbs.comparison import Comparison
 
 _TITLE = "Case report"
@@ -30,14 +30,17 @@ def claim_case_report(path: StrPath, *inputs: object, force: bool = False) -> No
 def write_case_report(result: CaseResult, path: StrPath, *, force: bool = False) -> None:
     """Write one HTML file, or a summary if ``path`` ends in ``.docx``. Neither holds audio or folder names."""
     claim_case_report(path, [exhibit.recording for exhibit in result.case.exhibits], force=force)
-    if Path(path).suffix.lower() == ".docx":
-        from idiovox.report.case_summary import summary_docx
-
-        content = summary_docx(result)
-    else:
-        content = whole_page(*case_report_parts(result)).encode(errors="replace")
+    content = case_report_bytes(result, Path(path).suffix)
     with replacing(path) as temporary:
         temporary.write_bytes(content)
+
+
+def case_report_bytes(result: CaseResult, suffix: str) -> bytes:
+    if suffix.lower() == ".docx":
+        from idiovox.report.case_summary import summary_docx
+
+        return summary_docx(result)
+    return whole_page(*case_report_parts(result)).encode(errors="replace")
 
 
 def case_report_parts(result: CaseResult) -> tuple[str, str]:
@@ -54,8 +57,7 @@ def case_report_parts(result: CaseResult) -> tuple[str, str]:
             (figure_uri(one, [Tippett.plot], new_figure(SIZE_IN)), one.caption) for one in tippetts(result)
         ],
         reasons=[(finding, *_reasons(result.comparison(finding))) for finding in case_wording.stated(result)],
-        meanings={CUE_NAMES[cue]: CUE_MEANINGS[CUE_NAMES[cue]] for cue in result.system.cues},
-        versions=versions(),
+        meanings=dict(CUE_TEXTS[cue] for cue in result.system.cues),
     )
     return f"{_TITLE}: {case_wording.title(result)}", body
 
@@ -66,16 +68,9 @@ def _reasons(comparison: Comparison) -> list[str]:
     from idiovox.report.style import figure_uri, figure_with_margins
 
     lines = ledger(comparison)
-    plots = (
-        (plot_sum, [*lines.cues, lines.offset, *lines.totals]),
-        (plot_class_terms, lines.classes),
-        (plot_phone_terms, lines.phones),
-    )
+    plots = {plot_sum: lines.by_cue, plot_class_terms: lines.classes, plot_phone_terms: lines.phones}
+    margins_in = {"left_in": 1.8, "top_in": 0.05, "bottom_in": 0.45}
     return [
-        figure_uri(
-            comparison,
-            [plot],
-            figure_with_margins((8, 0.55 + 0.2 * len(bars)), left_in=1.8, top_in=0.05, bottom_in=0.45),
-        )
-        for plot, bars in plots
+        figure_uri(comparison, [plot], figure_with_margins((8, 0.55 + 0.2 * len(bars)), **margins_in))
+        for plot, bars in plots.items()
     ]

@@ -7,7 +7,8 @@ from idiovox.casework.results import Agreement, CaseResult, Finding, Names
 from idiovox.engine.consistency import LEAST_LOG10_LR
 from idiovox.io.times import clock
 from idiovox.report import case_wording as wording
-from idiovox.report.comparison_tables import ratio_text, signed
+from idiovox.report.comparison_tables import ratio_text
+from idiovox.report.ledger import signed
 from idiovox.report.naming import shortened
 from idiovox.report.system_tables import PAIRING_NAMES, performance_table
 from idiovox.report.table import MISSING, Table, number
@@ -19,15 +20,8 @@ _MOST_CHECKS = 45  # of more, only the lowest and those that disagree are shown
 def case_heading(result: CaseResult) -> str:
     stated = (f"{f.name}: {wording.statement(result, f)}" for f in wording.stated(result))
     source = f"Population: {result.system.population}. System: {wording.system(result)}."
-    lines = (
-        wording.title(result),
-        wording.barred(result),
-        wording.tally(result),
-        *stated,
-        wording.validity(result),
-        source,
-    )
-    return "\n".join(line for line in lines if line)
+    lead = wording.barred(result) or wording.tally(result)
+    return "\n".join(filter(None, (wording.title(result), lead, *stated, wording.validity(result), source)))
 
 
 def case_tables(result: CaseResult) -> list[Table]:
@@ -118,16 +112,8 @@ def validation_tables(result: CaseResult) -> list[Table]:
             remark = f"{match.speech_s} s, {str(match.channel) or 'as recorded'}"
         else:
             remark = "; ".join(wording.differences(own, result)) or "none found"
-        rows.append(
-            (
-                shortened(name),
-                remark,
-                own.codec,
-                number(own.speech_s, 1),
-                number(own.bandwidth_hz),
-                number(own.snr_db),
-            )
-        )
+        quality = number(own.speech_s, 1), number(own.bandwidth_hz), number(own.snr_db)
+        rows.append((shortened(name), remark, own.codec, *quality))
     header = ("Codec", "Speech s", "Bandwidth Hz", "SNR dB")
     if not validation:
         title = "How the exhibits differ from what the system was validated on"

@@ -11,7 +11,7 @@ from idiovox.casework.conditions import Conditions
 from idiovox.casework.results import CaseResult, Finding
 from idiovox.engine import verbal
 from idiovox.names import listed
-from idiovox.report.comparison_tables import ratio_text
+from idiovox.report.comparison_tables import direction_text, ratio_text, support_text
 from idiovox.report.naming import shortened
 from idiovox.report.system_tables import PAIRING_NAMES
 from idiovox.report.table import span
@@ -44,16 +44,11 @@ def details(result: CaseResult) -> list[tuple[str, str]]:
 
 
 def ratio(finding: Finding) -> str:
-    if finding.log10_lr is None:
-        return "none"
-    limit = ("at least " if finding.log10_lr > 0 else "at most ") * finding.bounded
-    return limit + ratio_text(finding.log10_lr)
+    return "none" if finding.log10_lr is None else ratio_text(finding.log10_lr, bounded=finding.bounded)
 
 
 def support(finding: Finding) -> str:
-    if finding.log10_lr is None:
-        return "No likelihood ratio"
-    return f"{verbal.strength(finding.log10_lr) or ''} support {_direction(finding)}".strip().capitalize()
+    return "No likelihood ratio" if finding.log10_lr is None else support_text(finding.log10_lr)
 
 
 def barred(result: CaseResult) -> str:
@@ -74,17 +69,10 @@ def tally(result: CaseResult) -> str:
     """In place of conclusions that are too many to state."""
     if stated(result) or barred(result):
         return ""
-    counts = Counter(map(_direction, result.conclusions))
+    lrs = [finding.log10_lr for finding in result.conclusions]
+    counts = Counter("without an LR" if lr is None else direction_text(lr) for lr in lrs)
     found = ", ".join(f"{count:,} {words}" for words, count in counts.most_common())
     return f"There are {len(result.conclusions):,} separate results: {found}."
-
-
-def _direction(finding: Finding) -> str:
-    if finding.log10_lr is None:
-        return "without an LR"
-    if not verbal.strength(finding.log10_lr):
-        return "for neither proposition"
-    return f"for {verbal.SAME if finding.log10_lr > 0 else verbal.DIFFERENT}"
 
 
 def statement(result: CaseResult, finding: Finding) -> str:

@@ -21,6 +21,16 @@ def ratio_text(log10_lr: float, *, bounded: bool = False) -> str:
     return "at most " * bounded + f"1/{verbal.times(log10_lr)}"
 
 
+def direction_text(log10_lr: float) -> str:
+    if not verbal.strength(log10_lr):
+        return "for neither proposition"
+    return f"for {verbal.SAME if log10_lr > 0 else verbal.DIFFERENT}"
+
+
+def support_text(log10_lr: float) -> str:
+    return f"{verbal.strength(log10_lr) or ''} support {direction_text(log10_lr)}".strip().capitalize()
+
+
 def comparison_heading(comparison: Comparison) -> str:
     ltas, ratio = comparison.ltas, ratio_text(comparison.log10_lr, bounded=comparison.bounded)
     return (

@@ -6,7 +6,8 @@ from idiovox.gallery.enrolling import Enrolment
 from idiovox.gallery.identifying import SUPPORTED, Candidate, Identification
 from idiovox.gallery.speakers import EnrolledSpeaker
 from idiovox.names import listed
-from idiovox.report.comparison_tables import quality_table, ratio_text, signed
+from idiovox.report.comparison_tables import quality_table, ratio_text
+from idiovox.report.ledger import signed
 from idiovox.report.table import MISSING, Table, number
 
 _SHOWN_SOURCES = 3

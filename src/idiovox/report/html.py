@@ -19,7 +19,6 @@ from idiovox.report.comparison_tables import (
 from idiovox.verbs.comparison import Comparison
 from idiovox.verbs.inspecting import Inspection
 
-SYSTEM_NAME = "system.idiovox"
 COMPARISON_TITLE = "Speaker comparison"
 
 _NOTEBOOK_FIGURES = 4
@@ -31,13 +30,10 @@ _FOLDERS = re.compile(
 )
 
 
-def write_report(
-    result: Any, path: StrPath, *, system_name: str | None = None, audio: bool = False, force: bool = False
-) -> None:
+def write_report(result: Any, path: StrPath, *, audio: bool = False, force: bool = False) -> None:
     """Write the report of a comparison, a case, or a verb's result on a corpus. It holds no folder names.
 
     Args:
-        system_name: What a comparison's command calls the system's file, unless that is the default system.
         audio: Put tokens of a comparison's named phones in the report, which then only its owner may read.
         force: Replace a file that is not an earlier report of this kind.
     """
@@ -45,29 +41,24 @@ def write_report(
         from idiovox.report.case_report import write_case_report
 
         return write_case_report(result, path, force=force)
-    title, body = report_parts(result, system_name=system_name, audio=audio)
-    used = (
-        [found.recording for _, found in named_recordings(result)] if isinstance(result, Comparison) else []
-    )
-    claim(path, inputs=used, force=force, own=own_report(title))
+    title, body = report_parts(result, audio=audio)
+    recordings = named_recordings(result) if isinstance(result, Comparison) else []
+    claim(path, inputs=[found.recording for _, found in recordings], force=force, own=own_report(title))
     with replacing(path, private=audio) as temporary:
         temporary.write_text(whole_page(title, body), encoding="utf-8", errors="replace", newline="\n")
 
 
-def report_parts(result: Any, *, system_name: str | None = None, audio: bool = False) -> tuple[str, str]:
+def report_parts(result: Any, *, audio: bool = False) -> tuple[str, str]:
     """A report's title, and the HTML of its body."""
     if isinstance(result, Comparison):
         from idiovox.report.case import case_context
 
-        name = system_name or (result.system.file.name if result.system.file else SYSTEM_NAME)
-        return COMPARISON_TITLE, render(
-            "case.html", versions=versions(), **case_context(result, name, audio=audio)
-        )
+        return COMPARISON_TITLE, render("case.html", **case_context(result, audio=audio))
     from idiovox.report.contents import contents
 
     found, cautions = contents(result), [_FOLDERS.sub("", caution) for caution in result.cautions]
     drawn = found._asdict() | {"figures": found.drawn(result), "cautions": cautions}
-    return found.title, render("corpus.html", versions=versions(), **drawn)
+    return found.title, render("corpus.html", **drawn)
 
 
 def versions() -> str:
@@ -79,13 +70,9 @@ def whole_page(title: str, body: str) -> str:
     return render("page.html", title=title, body=body)
 
 
-def stylesheet() -> str:
-    return render("report.css")
-
-
 def summary_html(result: Any) -> str:
     """What the terminal shows of a result, and a corpus's figures, as HTML without a style of its own."""
-    figures = []
+    figures, cautions = [], getattr(result, "cautions", ())
     if isinstance(result, Comparison):
         heading, tables = comparison_heading(result), comparison_tables(result)
     elif isinstance(result, Inspection):
@@ -94,13 +81,13 @@ def summary_html(result: Any) -> str:
         from idiovox.report import case_tables, case_wording
 
         heading, tables = case_tables.case_heading(result), case_tables.case_tables(result)
-        return render("summary.html", heading=heading, tables=tables, cautions=case_wording.cautions(result))
+        cautions = case_wording.cautions(result)
     else:
         from idiovox.report.contents import contents
 
         found = contents(result)
         heading, tables, figures = found.heading, found.tables, found.drawn(result, _NOTEBOOK_FIGURES)
-    return render("summary.html", heading=heading, tables=tables, figures=figures, cautions=result.cautions)
+    return render("summary.html", heading=heading, tables=tables, figures=figures, cautions=cautions)
 
 
 def _is_case(result: object) -> bool:
@@ -121,4 +108,4 @@ def _templates() -> jinja2.Environment:
 
 
 def render(template: str, **variables: Any) -> str:
-    return _templates().get_template(template).render(variables)
+    return _templates().get_template(template).render(variables, versions=versions)

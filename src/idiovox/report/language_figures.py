@@ -5,10 +5,10 @@ from itertools import cycle
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.typing import LineStyleType
 
 from idiovox.report.style import (
     BLUE,
+    DASHED,
     GREY,
     INK,
     PALETTE,
@@ -21,7 +21,7 @@ from idiovox.report.style import (
 )
 from idiovox.studies.language_results import LanguageStudy
 
-_DASHES: dict[str, LineStyleType] = {"sddd": "-", "r": (0, (3, 1.5))}
+_DASHES = {"sddd": "-", "r": DASHED}
 _LEGEND_ENTRIES = 14  # more would hide the curves
 
 
@@ -46,10 +46,10 @@ def plot_roc(study: LanguageStudy, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_distributions(study: LanguageStudy, *, index: str = "sddd", ax: Axes | None = None) -> Axes:
+def plot_distributions(study: LanguageStudy, *, ax: Axes | None = None) -> Axes:
     """Mean, standard deviation (thick) and extremes (thin) of the index in each condition."""
     ax = styled(ax)
-    conditions = [c for c in study.conditions + study.classical if c.index == index]
+    conditions = [c for c in study.conditions if c.index == "sddd"]
     for kind, shift, colour, marker in (("intra", -0.16, BLUE, "o"), ("inter", 0.16, VERMILION, "s")):
         found = [getattr(condition, kind) for condition in conditions]
         mean, sd, low, high = np.array([(d.mean, d.sd or 0, d.min, d.max) for d in found]).T
@@ -58,9 +58,7 @@ def plot_distributions(study: LanguageStudy, *, index: str = "sddd", ax: Axes | 
         ax.hlines(y, mean - sd, mean + sd, color=colour, linewidth=3)
         ax.plot(mean, y, marker, color=colour, markerfacecolor="white", markersize=5, label=f"{kind}-speaker")
     ax.set_yticks(range(len(conditions)), [plain("/".join(c.languages)) for c in conditions])
-    ax.set(
-        ylim=(len(conditions) - 0.5, -0.5), xlabel={"sddd": "SDDD (dB)", "r": "R"}.get(index, "Distance (dB)")
-    )
+    ax.set(ylim=(len(conditions) - 0.5, -0.5), xlabel="SDDD (dB)")
     ax.grid(False, axis="y")
     legend_above(ax)
     return ax
@@ -72,7 +70,7 @@ def plot_bands(study: LanguageStudy, *, ax: Axes | None = None) -> Axes:
     edges_hz = [study.bands[0].low_hz, *(band.high_hz for band in study.bands)]
     for field, label, colour, dash in (
         ("speaker_db2", "other speaker", VERMILION, "-"),
-        ("language_db2", plain(f"other {study.by}"), BLUE, _DASHES["r"]),
+        ("language_db2", plain(f"other {study.by}"), BLUE, DASHED),
         ("repeat_db2", "repetition", INK, ":"),
     ):
         values = [getattr(band, field) for band in study.bands]

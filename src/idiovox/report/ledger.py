@@ -8,7 +8,7 @@ import numpy as np
 from idiovox.engine.resampling import Term
 from idiovox.verbs.comparison import Comparison
 
-_CUES = {
+CUE_TEXTS = {
     "phones": (
         "Phone spectra",
         "The spectrum of each phone, and how it moves at the phone's onset, middle and offset, against the same "
@@ -32,9 +32,8 @@ _CUES = {
         "phonetic names, and the two lists are compared. It hears far more than the phone that it is credited to.",
     ),
 }
-CUE_NAMES = {cue: name for cue, (name, _) in _CUES.items()}
-CUE_MEANINGS = dict(_CUES.values())
-"""Under each cue's shown name, what it measures."""
+"""Each cue's shown name, and what it measures."""
+_NAMES = {cue: name for cue, (name, _) in CUE_TEXTS.items()}
 
 
 class Line(NamedTuple):
@@ -47,7 +46,7 @@ class Line(NamedTuple):
 
 
 class Ledger(NamedTuple):
-    """``classes`` or ``phones``, with ``others``, add up to the first of the ``totals``; so do ``cues`` and ``offset``.
+    """With ``offset``, ``cues`` add up to the first of the ``totals``; so do ``unsplit`` and the classes or phones.
 
     Attributes:
         phones: The named ones, then one line for all the rest.
@@ -63,13 +62,13 @@ class Ledger(NamedTuple):
     totals: list[Line]
 
     @property
-    def others(self) -> list[Line]:
-        return [*self.unsplit, self.offset]
+    def by_cue(self) -> list[Line]:
+        return [*self.cues, self.offset, *self.totals]
 
     @property
     def closing(self) -> list[Line]:
         """What follows the classes, or the phones."""
-        return [*self.others, *self.totals]
+        return [*self.unsplit, self.offset, *self.totals]
 
 
 def signed(log10_lr: float) -> str:
@@ -82,13 +81,11 @@ def ledger(comparison: Comparison) -> Ledger:
         totals.append(_line("Held at the bound", comparison.log10_lr))
     offset = _line("Offset for the conditions", comparison.offset)
     evidence = _hundredths(totals[0]) - _hundredths(offset)
-    cues = _apportioned(
-        {CUE_NAMES[cue]: value for cue, value in comparison.by_cue.items() if value}, evidence
-    )
+    cues = _apportioned({_NAMES[cue]: value for cue, value in comparison.by_cue.items() if value}, evidence)
     terms = comparison.class_terms
     parts = _apportioned(
         {f"{term.part.capitalize()}s": term.log10_lr for term in terms}
-        | {f"{CUE_NAMES[cue]}, not by phone": value for cue, value in comparison.unsplit.items()},
+        | {f"{_NAMES[cue]}, not by phone": value for cue, value in comparison.unsplit.items()},
         evidence,
     )
     classes = [line._replace(term=term) for line, term in zip(parts, terms, strict=False)]

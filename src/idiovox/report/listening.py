@@ -2,11 +2,11 @@
 
 import base64
 import io
-import wave
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import soundfile
 
 from idiovox.dsp.features import RATE_HZ
 from idiovox.intervals import Phone
@@ -71,9 +71,8 @@ def _sounds(side: Side, tokens: list[tuple[int, Phone]]) -> dict[tuple[int, Phon
 def _wav_uri(sounds: list[np.ndarray]) -> str:
     """The sounds in a row with a pause after each, and with the loudest at half of full scale."""
     row = np.concatenate([np.pad(sound * _faded(len(sound)), (0, _GAP)) for sound in sounds])
-    with wave.open(stream := io.BytesIO(), "wb") as file:
-        file.setparams((1, 2, RATE_HZ, 0, "NONE", ""))
-        file.writeframes((2**14 * row / max(np.abs(row).max(), 1e-9)).astype(np.int16).tobytes())
+    samples = (2**14 * row / max(np.abs(row).max(), 1e-9)).astype(np.int16)
+    soundfile.write(stream := io.BytesIO(), samples, RATE_HZ, format="WAV")
     return "data:audio/wav;base64," + base64.b64encode(stream.getvalue()).decode()
 
 

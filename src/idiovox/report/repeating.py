@@ -15,6 +15,9 @@ from idiovox.report.comparison_tables import sides
 from idiovox.verbs.comparison import Comparison
 from idiovox.verbs.inspecting import Inspection
 
+SYSTEM_NAME = "system.idiovox"
+"""What the command calls a system that has not been saved."""
+
 
 @dataclass(frozen=True)
 class CaseFile:
@@ -54,7 +57,7 @@ def exhibits(comparison: Comparison) -> list[Exhibit]:
     return result
 
 
-def command_words(comparison: Comparison, listed: list[Exhibit], system_name: str) -> list[str] | None:
+def command_words(comparison: Comparison, listed: list[Exhibit]) -> list[str] | None:
     """The command's words, quoted for this computer's shell; None if some audio was an array."""
     if any(exhibit.found.recording.path is None for exhibit in listed):
         return None
@@ -80,7 +83,7 @@ def command_words(comparison: Comparison, listed: list[Exhibit], system_name: st
     if comparison.known.vouched or comparison.questioned.vouched:
         options.append("--one-person")
     if comparison.system.sha256 != load_system("default").sha256:
-        options += ["--system", system_name]
+        options += ["--system", comparison.system.file.name if comparison.system.file else SYSTEM_NAME]
     return [(subprocess.list2cmdline if os.name == "nt" else shlex.join)([word]) for word in words + options]
 
 

@@ -50,8 +50,7 @@ def _end(log10_lr: float) -> str:
 
 
 def cue_table(comparison: Comparison) -> Table:
-    lines = ledger(comparison)
-    rows = tuple((line.name, line.shown) for line in (*lines.cues, lines.offset, *lines.totals))
+    rows = tuple((line.name, line.shown) for line in ledger(comparison).by_cue)
     note = "Learnt traits are what a small network, trained to tell speakers apart, hears of the voice."
     return Table(
         "The same evidence by cue", ("", "log10 LR"), rows, note * bool(comparison.by_cue.get("traits"))

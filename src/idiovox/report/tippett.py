@@ -4,19 +4,24 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from idiovox.report.style import DASHED, DIFFERENT, GREY, INK, SAME, legend_above, note
 
 _MOST_STEPS = 1000  # finer than a page can show
 
 
+def axis_ends(*values: ArrayLike) -> tuple[float, float]:
+    every = np.concatenate(values)
+    margin = 0.04 * np.ptp(every) + 0.05
+    return every.min() - margin, every.max() + margin
+
+
 def draw_tippett(same: np.ndarray, different: np.ndarray, ax: Axes, *, mark: float | None = None) -> None:
     """Draw on styled axes the share of same-speaker log10 LRs at or below each value, and of
     different-speaker ones at or above it. ``mark`` is a case's log10 LR.
     """
-    every = np.concatenate([same, different, [0, mark or 0]])
-    margin = 0.04 * np.ptp(every) + 0.05
-    low, high = every.min() - margin, every.max() + margin
+    low, high = axis_ends(same, different, [0, mark or 0])
     draw_shares(same, (low, high), ax, same=True, color=SAME, label="Same speaker, LR at most this")
     draw_shares(
         different, (low, high), ax, same=False, color=DIFFERENT, label="Different speakers, at least this"

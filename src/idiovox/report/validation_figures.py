@@ -20,7 +20,7 @@ from idiovox.report.style import (
     plain,
     styled,
 )
-from idiovox.report.tippett import draw_shares, draw_tippett
+from idiovox.report.tippett import axis_ends, draw_shares, draw_tippett
 from idiovox.stats.calibration import isotonic_log10_lrs
 from idiovox.stats.roc import roc_curve
 from idiovox.verbs.evaluation import Evaluation
@@ -53,9 +53,7 @@ def _unit(result: Validation | Evaluation) -> str:
 
 
 def _ends(systems: list[_Scores]) -> tuple[float, float]:
-    every = np.concatenate([scores for own in systems for scores in (own.same, own.different)])
-    margin = 0.04 * np.ptp(every) + 0.05
-    return every.min() - margin, every.max() + margin
+    return axis_ends(*(scores for own in systems for scores in (own.same, own.different)))
 
 
 def _few(*curve: np.ndarray) -> np.ndarray:

@@ -11,7 +11,6 @@ from matplotlib.patches import Patch
 
 from idiovox.cues.formants import FormantCue
 from idiovox.cues.phones import PhonesCue, PhoneSpectra
-from idiovox.engine.resampling import Term
 from idiovox.report.comparison_tables import sides
 from idiovox.report.ledger import signed
 from idiovox.report.style import DASHED, GREY, GRID, KNOWN, QUESTIONED, legend_above, note, styled
@@ -72,25 +71,22 @@ def plot_phone_spectra(
     Args:
         phones: These, in IPA, in place of the named ones.
     """
-    return _draw_spectra(phone_spectra(comparison, phones), comparison.named_phones, ax)
-
-
-def _draw_spectra(phones: list[PhoneSpectra], named: Sequence[Term], ax: Axes | None) -> Axes:
-    terms = {term.part: signed(term.log10_lr) for term in named}
-    rows = -(-len(phones) // PHONES_IN_A_ROW)
+    spectra = phone_spectra(comparison, phones)
+    terms = {term.part: signed(term.log10_lr) for term in comparison.named_phones}
+    rows = -(-len(spectra) // PHONES_IN_A_ROW)
     ax = styled(ax, (6.8, 0.6 + 0.9 * rows))
-    if not phones:
+    if not spectra:
         return _empty(ax, "There is no phone to show.")
-    hz = phones[0].frequencies_hz
+    hz = spectra[0].frequencies_hz
     curves_db = np.array(
         [
             (p.known_db, p.questioned_db, *(p.population_db + sign * p.population_sd_db for sign in (-1, 1)))
-            for p in phones
+            for p in spectra
         ]
     )
     curves_db -= (curves_db.max((1, 2), keepdims=True) + curves_db.min((1, 2), keepdims=True)) / 2
     reach_db = max(float(curves_db.max()), 10)
-    row, column = np.divmod(np.arange(len(phones)), PHONES_IN_A_ROW)
+    row, column = np.divmod(np.arange(len(spectra)), PHONES_IN_A_ROW)
     across = np.linspace(0, _PANEL_WIDTH, len(hz))  # the bands are evenly spaced in mels
     x, y = column[:, None, None] + across, curves_db * _PANEL_HEIGHT / (2 * reach_db) - row[:, None, None]
     points = np.stack(np.broadcast_arrays(x, y), axis=-1)
@@ -106,7 +102,7 @@ def _draw_spectra(phones: list[PhoneSpectra], named: Sequence[Term], ax: Axes | 
     ax.add_collection(PolyCollection(list(spreads), facecolor=_SPREAD, linewidth=0))
     for side, look in enumerate(_SIDES):
         ax.plot(*_one_line(points[:, side]), **look | {"linewidth": 0.8 * look["linewidth"]})
-    for phone, left, top in zip(phones, column, _PANEL_HEIGHT / 2 + 0.03 - row, strict=True):
+    for phone, left, top in zip(spectra, column, _PANEL_HEIGHT / 2 + 0.03 - row, strict=True):
         note(ax, left, top, f"/{phone.ipa}/", ha="left", va="baseline", size=10)
         note(ax, left + _PANEL_WIDTH, top, terms.get(phone.ipa, ""), ha="right", va="baseline", color=GREY)
 

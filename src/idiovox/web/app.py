@@ -8,7 +8,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
 from idiovox.errors import InputError, ResourceError
-from idiovox.report.html import stylesheet
+from idiovox.report.html import render
 from idiovox.web import guard
 from idiovox.web.desk import Desk
 from idiovox.web.routes import case_routes, result_routes, sound_routes
@@ -43,7 +43,7 @@ def create_app(desk: Desk, *, key: str, most_bytes: int) -> FastAPI:
 
     @app.get("/report.css")
     def report_css() -> Response:
-        return Response(stylesheet(), media_type="text/css")
+        return Response(render("report.css"), media_type="text/css")
 
     for routes in (case_routes, sound_routes, result_routes):
         app.include_router(routes(desk), prefix="/api")

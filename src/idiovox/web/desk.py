@@ -115,7 +115,7 @@ class Desk:
         if not exhibit.labels:
             return found
         phones, cautions = read_phones(exhibit.recording, duration_s=facts.duration_s, rate_hz=facts.rate_hz)
-        return found | {"phones": views.phones_view(phones), "cautions": [*found["cautions"], *cautions]}
+        return found | {"phones": [p.to_dict() for p in phones], "cautions": [*found["cautions"], *cautions]}
 
     def work(self, on_step: Callable[[str], object]) -> None:
         with self._working:

@@ -62,7 +62,8 @@ def with_exhibit(case: Case, side: str, path: Path) -> Case:
     taken = {folded(exhibit.name.strip()) for exhibit in case.exhibits}
     names = itertools.chain([path.name], (f"{path.name} ({number})" for number in itertools.count(2)))
     name = next(name for name in names if folded(name.strip()) not in taken)
-    return _with_side(case, side, (*getattr(case, side), Exhibit(name, path, sha256=sha256(path))))
+    changes: dict[str, Any] = {side: (*getattr(case, side), Exhibit(name, path, sha256=sha256(path)))}
+    return replace(case, **changes)
 
 
 def with_fields(case: Case, key: str, values: Mapping[str, Any], files: Mapping[str, Path | None]) -> Case:
@@ -74,27 +75,17 @@ def with_fields(case: Case, key: str, values: Mapping[str, Any], files: Mapping[
     new = replace(old, **changes)
     if any(getattr(new, field) != getattr(old, field) for field in _HEARD):
         new = replace(new, one_voice=False, vouched=False)
-    return _swapped(case, old, (new,))
+    return case.with_each(lambda exhibit: new if exhibit == old else exhibit)
 
 
 def without_exhibit(case: Case, key: str) -> Case:
-    return _swapped(case, exhibit_of(case, key), ())
+    old = exhibit_of(case, key)
+    return case.with_each(lambda exhibit: None if exhibit == old else exhibit)
 
 
 def with_questioned_as_one(case: Case, one: bool) -> Case:
     person = "questioned speaker" if one else ""
     return replace(case, questioned=tuple(replace(exhibit, person=person) for exhibit in case.questioned))
-
-
-def _swapped(case: Case, old: Exhibit, new: tuple[Exhibit, ...]) -> Case:
-    side = "known" if old in case.known else "questioned"
-    exhibits = getattr(case, side)
-    place = exhibits.index(old)
-    return _with_side(case, side, (*exhibits[:place], *new, *exhibits[place + 1 :]))
-
-
-def _with_side(case: Case, side: str, exhibits: tuple[Exhibit, ...]) -> Case:
-    return replace(case, known=exhibits) if side == "known" else replace(case, questioned=exhibits)
 
 
 def _checked(kind: type, values: Mapping[str, Any], allowed: tuple[str, ...]) -> dict[str, Any]:

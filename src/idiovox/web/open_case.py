@@ -7,7 +7,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from idiovox.casework.model import SIDES, Case, Exhibit
+from idiovox.casework.model import Case, Exhibit
 from idiovox.casework.reading import read_case
 from idiovox.casework.saving import save_case
 from idiovox.errors import InputError
@@ -92,6 +92,5 @@ class OpenCase:
             files = {role: new.kept(file) for role, file in exhibit.files.items()}
             return replace(exhibit, path=files["audio"], turns=files.get("turns"), labels=files.get("labels"))
 
-        known, questioned = (tuple(map(moved, getattr(case, side))) for side in SIDES)
-        save_case(replace(case, known=known, questioned=questioned, text=""), new.path)
+        save_case(replace(case.with_each(moved), text=""), new.path)
         return OpenCase(path, self._blank)

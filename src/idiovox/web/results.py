@@ -4,24 +4,23 @@ import dataclasses
 import functools
 import re
 import secrets
-import tempfile
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 from idiovox.casework.model import SIDES
 from idiovox.casework.results import CaseResult, Finding
-from idiovox.engine.file import save_system
+from idiovox.engine.file import system_bytes
 from idiovox.errors import InputError, SeveralVoicesError
 from idiovox.intervals import Interval, Tier, phone_tier
 from idiovox.io.labels import textgrid_text
 from idiovox.names import folded
 from idiovox.phones.inventory import phone_class
 from idiovox.report import case_wording
-from idiovox.report.case_report import case_report_parts
+from idiovox.report.case_report import case_report_bytes
 from idiovox.report.case_tables import conclusion_table, consistency_table
-from idiovox.report.html import SYSTEM_NAME, report_parts, whole_page
+from idiovox.report.html import report_parts, whole_page
 from idiovox.report.ledger import Line, ledger
+from idiovox.report.repeating import SYSTEM_NAME
 from idiovox.verbs.comparison import Comparison
 from idiovox.web.views import Wording
 
@@ -40,11 +39,11 @@ class Worked:
         self._findings = list(dict.fromkeys([*result.conclusions, *result.pairs]))
         self._drawn: dict[int, dict[str, Any]] = {}
         self._files: dict[str, Callable[[], bytes]] = {
-            "case-report.html": lambda: whole_page(*case_report_parts(result)).encode(errors="replace"),
-            "case-summary.docx": self._summary,
+            "case-report.html": lambda: case_report_bytes(result, ".html"),
+            "case-summary.docx": lambda: case_report_bytes(result, ".docx"),
         }
         if result.validation and result.validation.folds:  # a finding's command needs it
-            self._files[SYSTEM_NAME] = self._system
+            self._files[SYSTEM_NAME] = lambda: system_bytes(result.system)
         for exhibit in result.case.exhibits:
             if exhibit.name in result.inspections:
                 name = file_name(exhibit.name.removesuffix(exhibit.path.suffix), ".TextGrid", [*self._files])
@@ -107,16 +106,6 @@ class Worked:
         if name not in self._files:
             raise InputError(f"The result has no file {name!r}.")
         return self._files[name]()
-
-    def _summary(self) -> bytes:
-        from idiovox.report.case_summary import summary_docx
-
-        return summary_docx(self.result)
-
-    def _system(self) -> bytes:
-        with tempfile.TemporaryDirectory() as folder:
-            save_system(self.result.system, path := Path(folder, SYSTEM_NAME))
-            return path.read_bytes()
 
     def _textgrid(self, name: str) -> bytes:
         found = self.result.inspections[name]

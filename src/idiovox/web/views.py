@@ -1,13 +1,12 @@
 """A case as the page is given it."""
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from idiovox.casework.model import Case, Exhibit
 from idiovox.errors import InputError
-from idiovox.intervals import Phone
 from idiovox.io.audio.sound import MAX_DURATION_S
 from idiovox.io.labels import read_turns, turn_speakers
 from idiovox.timeline import Spans, merged, overlap
@@ -58,7 +57,3 @@ def file_stamp(file: Path) -> str:
     except OSError:
         return ""
     return f"{facts.st_size} {facts.st_mtime_ns}"
-
-
-def phones_view(phones: Iterable[Phone]) -> list[dict[str, Any]]:
-    return [{"start": p.start, "end": p.end, "ipa": p.ipa, "class": p.phone_class} for p in phones]
