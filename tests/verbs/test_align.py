@@ -4,6 +4,7 @@ import sys
 from itertools import pairwise
 
 import numpy as np
+import openpyxl
 import parselmouth
 import pytest
 import soundfile
@@ -165,6 +166,15 @@ def test_a_corpus_keeps_files_apart_and_replaces_none(english, tmp_path):
     assert names == {"a/x-1", "a/x-3", "a/x-4", "b/x", "b/own"}
     assert own.read_bytes() == before
     assert all(part in report for part in ("broken.wav", "wrong.wav", "Wrote 4", "1 were there", "2 failed"))
+
+
+def test_a_workbook_with_macros_is_a_corpus_too(english, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (("path", "speaker", "end"), (str(english[0]), "a", 2)):
+        book.active.append(row)
+    book.save(tmp_path / "corpus.xlsm")
+    command(tmp_path / "corpus.xlsm", "-o", tmp_path / "out", "--jobs", "1")
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["allison-en-1.TextGrid"]
 
 
 def test_rows_of_one_file_get_a_textgrid_each(english, tmp_path):

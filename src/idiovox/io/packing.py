@@ -10,7 +10,7 @@ import json
 import math
 import zipfile
 from collections.abc import Callable, Mapping
-from typing import Any, overload
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -77,11 +77,7 @@ def plain_value(data: bytes, each_object: Callable[[dict], Any] = lambda node: n
     return json.loads(members.get(_STRUCTURE, b""), object_hook=placed)
 
 
-@overload
-def unpack[T](data: bytes, kind: type[T]) -> T: ...
-@overload
-def unpack(data: bytes, kind: object) -> Any: ...
-def unpack(data: bytes, kind: Any) -> Any:
+def unpack[T](data: bytes, kind: type[T]) -> T:
     """The value that `pack` was given, which must be of the type ``kind``, such as ``list[Profile]``.
 
     Raises:
@@ -91,10 +87,7 @@ def unpack(data: bytes, kind: Any) -> Any:
 
 
 def converted[T](plain: object, kind: type[T]) -> T:
-    try:
-        return msgspec.convert(plain, kind, str_keys=True, builtin_types=(bytes,))
-    except msgspec.ValidationError as error:
-        raise ValueError(str(error)) from error
+    return msgspec.convert(plain, kind, str_keys=True, builtin_types=(bytes,))
 
 
 def array_bytes(array: np.ndarray) -> bytes:

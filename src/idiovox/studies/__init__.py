@@ -1,1 +1,1 @@
-"""The two papers' experiments, and validation."""
+"""The two papers' experiments, and the table of a corpus's tokens."""

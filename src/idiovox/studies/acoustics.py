@@ -68,10 +68,8 @@ def acoustics(
     for block in reader.blocks():
         if (count := count + len(block)) <= _KEPT_SAMPLES or not kept:
             kept.append(block)
-    found, rate_hz = (
-        find_phones(entry) if entry.recording.labels is None else own_phones(reader),
-        reader.facts.rate_hz,
-    )
+    found = find_phones(entry) if entry.recording.labels is None else own_phones(reader)
+    rate_hz = reader.facts.rate_hz
     phones, labels = _tokens(found)
     if not phones:
         raise InputError("it has no phones.", "Check its labels and its times.", subject=entry.recording)

@@ -11,6 +11,7 @@ from idiovox.errors import InputError
 from idiovox.io.audio.reader import AudioReader
 from idiovox.recording import Entry
 from idiovox.studies.measuring import with_bandwidth
+from idiovox.verbs.phones import speech_spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +25,6 @@ class LongTerm:
 def measure_long_term(entry: Entry, *, speech_only: bool, pitch_corrected: bool) -> LongTerm:
     recording = entry.recording
     if speech_only:
-        from idiovox.verbs.phones import speech_spans
-
         if not (spans := tuple(speech_spans(recording))):
             raise InputError(f"{recording} has no speech. Take it out of the corpus.")
         recording = replace(recording, spans=spans, turns=None, speaker=None)

@@ -52,10 +52,8 @@ def measure(
         normalise: Add Lobanov's and Nearey's values for the vowels.
         language: For the rows that have a text and name none.
     """
-    entries, band_hz = (
-        measured_entries(corpus, language),
-        (float(fricative_band_hz[0]), float(fricative_band_hz[1])),
-    )
+    entries = measured_entries(corpus, language)
+    band_hz = float(fricative_band_hz[0]), float(fricative_band_hz[1])
     layout, cautions = Layout(entries, points, normalise), list[str]()
     if formants not in range(3, 9):
         raise InputError(f"{formants} formants cannot be sought.", "Give {formants} from 3 to 8.")
@@ -87,16 +85,14 @@ def measure(
     tokens["token"], modelled = np.arange(1, len(tokens["ipa"]) + 1), tokens["source"] != "labels"
     system = load_system() if modelled.any() else None
     tokens["system"] = np.array(["", system.name if system else ""], object)[modelled.astype(int)]
-    doubts = (
-        (
-            (tokens["source"] == "labeller").any(),
-            "Some phones are model-labelled with no text, so some have the wrong name. Give labels or a text.",
-        ),
-        (
-            len(tops_hz) > 1,
-            f"Sample rates differ, so spectral moments do not compare. End their band at {min(tops_hz):g} Hz.",
-        ),
-    )
+    if (tokens["source"] == "labeller").any():
+        cautions.append(
+            "Some phones are model-labelled with no text, so some have the wrong name. Give labels or a text."
+        )
+    if len(tops_hz) > 1:
+        cautions.append(
+            f"Sample rates differ, so spectral moments do not compare. End their band at {min(tops_hz):g} Hz."
+        )
     return Measurements(
         {name: tokens[name] for name in layout.token_columns},
         {
@@ -104,7 +100,7 @@ def measure(
             for name in layout.speaker_columns
         },
         system,
-        (*cautions, *(text for holds, text in doubts if holds)),
+        tuple(cautions),
     )
 
 

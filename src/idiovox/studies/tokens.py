@@ -1,5 +1,6 @@
 """The phone tokens of a corpus, each with its neighbours and its spectra."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,11 +11,11 @@ from idiovox.dsp.token_spectra import FRAME, RATE_HZ, channels, frame_spectra, t
 from idiovox.errors import InputError
 from idiovox.intervals import Phone
 from idiovox.io.audio.reader import AudioReader
-from idiovox.names import numbered
 from idiovox.recording import Entry
 from idiovox.runs.parallel import Run
 from idiovox.studies.measuring import need_two_speakers, results_of, shared_top_hz, with_bandwidth
 from idiovox.verbs.listing import entry_name
+from idiovox.verbs.phones import find_phones
 
 PAUSE = "#"
 MAX_TOKENS = 1_000_000
@@ -90,15 +91,12 @@ def collect_tokens(
         cautions.append(f"{np.count_nonzero(~sounding)} tokens lie in digital silence and are left out.")
     for key, levels in levels_db.items():
         levels_db[key] = levels[sounding, : len(centres_hz[key[1]])]
-    names, numbers = numbered(result.source for result in found.values())
-    sources = dict(zip(names, np.bincount(numbers).tolist(), strict=True))
+    sources = dict(Counter(result.source for result in found.values()))
     kept = tuple(token for token, sounds in zip(tokens, sounding, strict=True) if sounds)
     return TokenSet(kept, levels_db, centres_hz, sources, tuple(cautions))
 
 
 def _measure(entry: Entry, *, spectra: tuple[str, ...], scales: tuple[str, ...]) -> _Measured:
-    from idiovox.verbs.phones import find_phones
-
     found = find_phones(entry)
     if not found.phones:
         raise InputError(f"{entry.recording} has no phones. Check its labels, or take it out of the corpus.")

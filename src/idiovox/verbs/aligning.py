@@ -84,11 +84,7 @@ def align_sound(sound: AnalysedSound, words: Sequence[Word] | None = None, langu
     free, *whole = forced_paths(_chances(sound), len(sound.spectrogram.mel), words)
     poor_fits = mismatches(whole[0]) if whole else []
     other = likelier_language(free, _chances(sound), words, language)
-    hint = (
-        f"{sound.recording}: the text fits better as {other.language!r} than as {language!r}."
-        if other
-        else ""
-    )
+    hint = other and f"{sound.recording}: the text fits better as {other.language!r} than as {language!r}."
     if other and other.refused:
         raise InputError(f"{hint} Give the language that is spoken, or leave the text out.")
     if not whole or any(place.refused for place in poor_fits):

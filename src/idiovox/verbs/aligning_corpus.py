@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from pathlib import Path
 
 from idiovox.errors import InputError
@@ -15,6 +14,7 @@ from idiovox.names import folded, naming
 from idiovox.recording import Entry, StrPath
 from idiovox.runs.parallel import Run, map_recordings
 from idiovox.verbs.aligning import Alignment, align
+from idiovox.verbs.listing import without_shared_folder
 
 
 @dataclass(frozen=True)
@@ -73,14 +73,12 @@ def _names(entries: Sequence[Entry]) -> list[Path]:
     """Each audio file's place under the folder that holds them all. Rows that would share one are numbered."""
     sources = (entry.recording.path or Path(entry.recording.name) for entry in entries)
     parts = [Path(os.path.abspath(source)).with_suffix("").parts for source in sources]  # noqa: PTH100 - links stay
-    folders = zip(*(own[1:-1] for own in parts), strict=False)  # without the drive
-    shared = 1 + sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, folders))
-    stems = [Path(*own[shared:]) for own in parts]
-    counts = Counter(folded(str(stem)) for stem in stems)
+    stems = without_shared_folder(["/".join(own[1:]) for own in parts])  # without the drive
+    counts = Counter(folded(stem) for stem in stems)
     names = []
     for row, stem in enumerate(stems, 1):
-        if counts[folded(str(stem))] > 1:
-            while folded(str(stem)) in counts:
-                stem = Path(f"{stem}-{row}")
+        if counts[folded(stem)] > 1:
+            while folded(stem) in counts:
+                stem = f"{stem}-{row}"
         names.append(Path(f"{stem}.TextGrid"))
     return names

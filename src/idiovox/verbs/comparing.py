@@ -1,7 +1,7 @@
 """Compares two sides: the likelihood ratio and its reasons."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -110,12 +110,7 @@ def compare_sides(known: Side, questioned: Side, system: System) -> Comparison:
 
 
 def compare(
-    known: SideLike,
-    questioned: SideLike,
-    *,
-    system: SystemLike = None,
-    one_person: bool = False,
-    on_step: Callable[[str], object] = lambda step: None,
+    known: SideLike, questioned: SideLike, *, system: SystemLike = None, one_person: bool = False
 ) -> Comparison:
     """How much likelier the speech is from one speaker than from two of the system's population, and why.
 
@@ -123,7 +118,6 @@ def compare(
         known, questioned: A path, ``(samples, rate_hz)`` or a `Recording`, or a list of them from one speaker.
         system: A system or its file; the default one if None.
         one_person: Vouch that each side's recordings are of one person, even if they seem not to be.
-        on_step: Told of each recording as its turn comes.
 
     Raises:
         InputError: A side cannot be used, its recordings disagree, or the sides share audio. If the error is
@@ -137,7 +131,6 @@ def compare(
             raise InputError(f"The {side} side has no recording.", "Give one or more.")
         parts = []
         for number, recording in enumerate(recordings, 1):
-            on_step(f"Measuring {recording.name}")
             try:
                 part = measure_recording(recording, system)
             except InputError as error:

@@ -147,27 +147,23 @@ def _evaluated(
                 "Give {by} a column of conditions.",
             )
         groups = {cells[at]: figures(places == at, LEAST_DRAWS) for at in sorted(used, key=cells.__getitem__)}
-    doubts = (
-        (
-            not scored.all(),
-            f"{np.sum(~scored):,} trials have no score and are left out, which may flatter it.",
-        ),
-        (
-            assumed,
+    doubts = []
+    if not scored.all():
+        doubts.append(f"{np.sum(~scored):,} trials have no score and are left out, which may flatter it.")
+    if assumed:
+        doubts.append(
             "Cllr takes the scores for natural-log LRs. If they are cosines or the like, it means nothing; "
-            "the other figures hold for any scale. Say which they are with --scale.",
-        ),
-        (
-            speakers is None,
-            "No speakers are known, so the intervals take the trials for independent, and are too narrow.",
-        ),
-        (not any(overall.intervals.values()), f"Intervals need {MIN_SPEAKERS} speakers or more."),
-        (
-            overall.values["eer_pct"] > 55,
-            "It does worse than chance. If the scores are distances, negate them.",
-        ),
-    )
-    cautions += [f"{name}: {text}" for holds, text in doubts if holds]
+            "the other figures hold for any scale. Say which they are with --scale."
+        )
+    if speakers is None:
+        doubts.append(
+            "No speakers are known, so the intervals take the trials for independent, and are too narrow."
+        )
+    if not any(overall.intervals.values()):
+        doubts.append(f"Intervals need {MIN_SPEAKERS} speakers or more.")
+    if overall.values["eer_pct"] > 55:
+        doubts.append("It does worse than chance. If the scores are distances, negate them.")
+    cautions += [f"{name}: {text}" for text in doubts]
     drawn = "trials" if speakers is None else "speakers"
     return EvaluatedSystem(
         name, column or None, sha256, scale, int(np.sum(~scored)), drawn, overall, groups, lrs, same

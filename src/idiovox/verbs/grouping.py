@@ -168,20 +168,13 @@ def group_profiled(
     )
     highest = min(pairing.bounds[1] for pairing in system.pairings.values())
     lacking = (int(np.isnan(lrs).sum()) - len(lrs) ** 2 + len(usable) * (len(usable) - 1)) // 2
-    doubts = (
-        (
-            threshold > highest,
-            f"The system holds some log10 LRs at {highest:.2f}, below the threshold. Lower it.",
-        ),
-        (lacking, f"{lacking:,} pairs have no LR: the system is not calibrated for their bandwidths."),
-    )
-    cautions = (
-        LEADS_ONLY,
-        *(text for holds, text in doubts if holds),
-        *_copies(scales, nearest),
-        *(f"Left out: {refusal}" for refusal in refusals.values()),
-    )
-    return Grouping(members, tuple(groups), threshold, system, cautions, lrs, usable[order])
+    cautions = [LEADS_ONLY]
+    if threshold > highest:
+        cautions.append(f"The system holds some log10 LRs at {highest:.2f}, below the threshold. Lower it.")
+    if lacking:
+        cautions.append(f"{lacking:,} pairs have no LR: the system is not calibrated for their bandwidths.")
+    cautions += [*_copies(scales, nearest), *(f"Left out: {refusal}" for refusal in refusals.values())]
+    return Grouping(members, tuple(groups), threshold, system, tuple(cautions), lrs, usable[order])
 
 
 def _all_pairs(scales: Scales, usable: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

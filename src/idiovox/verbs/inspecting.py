@@ -46,9 +46,7 @@ class Inspection(Displayed):
 
     def to_dict(self) -> dict[str, Any]:
         return self.summary() | {
-            "phones": [
-                {"start": p.start, "end": p.end, "ipa": p.ipa, "class": p.phone_class} for p in self.phones
-            ],
+            "phones": [phone.to_dict() for phone in self.phones],
             "voices": [{"start": turn.start, "end": turn.end, "voice": turn.label} for turn in self.voices],
             "cautions": list(self.cautions),
         }

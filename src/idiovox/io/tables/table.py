@@ -152,12 +152,7 @@ def raise_problems(path: StrPath, problems: list[tuple[int, str]]) -> None:
 
 
 def write_csv(
-    path: StrPath,
-    header: Sequence[str],
-    rows: Iterable[Sequence[object]],
-    *,
-    private: bool = False,
-    excel: bool = False,
+    path: StrPath, header: Sequence[str], rows: Iterable[Sequence[object]], *, excel: bool = False
 ) -> None:
     """Write UTF-8 CSV atomically from a stream of rows. None becomes an empty cell.
 
@@ -168,7 +163,7 @@ def write_csv(
     """
     stream = iter(rows)
     with (
-        replacing(path, private=private) as temporary,
+        replacing(path) as temporary,
         temporary.open(
             "w", encoding="utf-8-sig" if excel else "utf-8", errors="backslashreplace", newline=""
         ) as file,
