@@ -14,11 +14,12 @@ from idiovox.stats.roc import eer
 EFFECTS = {
     "weakness": Effect.SHIFTS,
     "shared wording": Effect.LOWERS,
-    "coarseness": Effect.NONE,  # it acts through `trust`
+    "shared vocabulary": Effect.LOWERS,
+    "distrust": Effect.NONE,  # it acts through `trust`
     "unlike speech": Effect.SILENCES,
     "unlike people": Effect.SILENCES,
 }
-"""The conditions that new systems are calibrated with. The first three lower Cllr on a corpus left out."""
+"""The conditions that new systems are calibrated with. The first four lower Cllr on a corpus left out."""
 _ALWAYS = ("phones", "traits", "neural")
 _LEAST_GAIN = 0.004  # of Cllr, for a cue to get weight
 _PULL = 0.1  # over the number of speakers
@@ -28,10 +29,9 @@ def fused(
     groups: Sequence[ScoredPairs],
     priors: list[Fusion] | None = None,
     effects: Mapping[str, Effect] = EFFECTS,
-    least: np.ndarray | float = 0,
 ) -> list[Fusion]:
     pull = _PULL / max(group.weights[group.same].sum() for group in groups) * (1 if priors is None else 4)
-    return fit_fusions(groups, effects=effects, priors=priors, pull=pull, least=least)
+    return fit_fusions(groups, effects=effects, priors=priors, pull=pull)
 
 
 def with_cues(groups: Sequence[ScoredPairs], columns: Sequence[int]) -> list[ScoredPairs]:

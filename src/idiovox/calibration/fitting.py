@@ -23,9 +23,6 @@ from idiovox.stats.performance import performance
 LEAST_SPEAKERS = 16
 """With recordings from two sittings."""
 _MOST_PAIRS = 60_000
-_LEAST_FOR_PHONES = 2.9
-"""Their weight in wideband pairs, in log10 LR for a whole gap. A free fit gives less, since few pairs are long, clean
-and from different days. It then does worse on those, and on a corpus left out."""
 
 
 class TooFewSpeakersError(InputError):
@@ -94,8 +91,7 @@ def fit_system(
     else:
         kept, worth = chosen_cues(groups, cues, all_kept=base is not None)
         groups, cues = with_cues(groups, kept), tuple(cues[column] for column in kept)
-        floored = [[not base and (name, cue) == ("wide", "phones") for cue in cues] for name in pairs]
-        fusions = fused(groups, priors or None, least=_LEAST_FOR_PHONES * np.array(floored))
+        fusions = fused(groups, priors or None)
     pairings = {
         name: _pairing(
             fit_models(passages, name, [*dict.fromkeys([*cues, "ltas"])], start), fusion, group, longest_s

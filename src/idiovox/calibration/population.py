@@ -15,6 +15,7 @@ from idiovox.engine.conditions import conditions, trust
 from idiovox.engine.familiarity import fit_familiar
 from idiovox.engine.model import Pairing
 from idiovox.engine.scoring import cue_scores, records
+from idiovox.engine.vocabulary import fit_vocabulary
 from idiovox.names import numbered
 from idiovox.stats.fusion import ScoredPairs
 
@@ -46,7 +47,8 @@ def fit_models(
         )
         model = CUES[cue].fit(population, pairing, base.models.get(cue) if base else None)
         models[cue] = {key: x.astype(np.float16).astype(np.float32) for key, x in model.items()}
-    return Models(models, fit_familiar([p.profile for p in used]))
+    profiles = [p.profile for p in used]
+    return Models(models, fit_familiar(profiles) | fit_vocabulary([profile.triplets for profile in profiles]))
 
 
 def norms_of(passages: Sequence[ProfiledPassage]) -> Model:

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from idiovox.cues.base import row_dots
 from idiovox.cues.cosine import CHANNEL, NOVELTY
 from idiovox.engine.wording import overlap
 
@@ -13,6 +15,7 @@ _CLEAN_DB = 35
 _WEAKEST = 1.5
 _CLEAR = 0.75
 _CHANCE_OVERLAP, _MOST_WORDING = 0.05, 0.4
+_USUAL_VOCABULARY = 0.05  # the cosine of two free texts
 _BOTH_ALTERED, _ONE_ALTERED = 0.5, 4.0  # log odds
 _USUAL_SPREADS = 2.5
 
@@ -30,6 +33,11 @@ class _Pairs:
     def both(self, field: str, *columns: int | slice) -> np.ndarray:
         """(2, pairs, ...)"""
         return np.stack([self.a[field][self.rows_a, *columns], self.b[field][self.rows_b, *columns]])
+
+    @cached_property
+    def shared_vocabulary(self) -> np.ndarray:
+        cosines = row_dots(self.a["vocabulary"], self.rows_a, self.b["vocabulary"], self.rows_b)
+        return np.clip(3.5 * (cosines - _USUAL_VOCABULARY), 0, 1)
 
 
 def _shortness(pairs: _Pairs) -> np.ndarray:
@@ -63,10 +71,10 @@ def _wording(pairs: _Pairs) -> np.ndarray:
     return np.clip(5 * (overlap(*pairs.both("wording")) - _CHANCE_OVERLAP), 0, _MOST_WORDING)
 
 
-def _coarseness(pairs: _Pairs) -> np.ndarray:
+def _coarse(pairs: _Pairs, for_shortness: float, for_noise: float) -> np.ndarray:
     """0 from about 12 s of speech a side at an SNR of 32 dB."""
     short, noisy = np.maximum(_shortness(pairs) - 0.2, 0), np.maximum(_noises(pairs).max(axis=0) - 0.3, 0)
-    return 4 * short + 2.8 * noisy + 12 * _wording(pairs)
+    return for_shortness * short + for_noise * noisy
 
 
 def _unlike_speech(pairs: _Pairs) -> np.ndarray:
@@ -87,7 +95,9 @@ CONDITIONS: dict[str, Callable[[_Pairs], np.ndarray]] = {
     "channel likeness": _channel_likeness,
     "novelty": lambda pairs: 10 * np.maximum(pairs.both("phones", NOVELTY).min(axis=0), 0),
     "shared wording": _wording,
-    "coarseness": _coarseness,
+    "shared vocabulary": lambda pairs: np.minimum(pairs.shared_vocabulary, _MOST_WORDING),
+    "distrust": lambda pairs: _coarse(pairs, 3, 1.5) + 2.5 * pairs.shared_vocabulary,
+    "coarseness": lambda pairs: _coarse(pairs, 4, 2.8) + 12 * _wording(pairs),
     "unlike speech": _unlike_speech,
     "unlike people": _unlike_people,
     "the less clear side": lambda pairs: _doubts(pairs).max(axis=0),
@@ -114,5 +124,5 @@ def trust(given: np.ndarray, names: Sequence[str], cues: Sequence[str]) -> np.nd
 
     Phone against phone needs many clean tokens, and the same words make any two voices alike in it.
     """
-    coarseness = given @ [name == "coarseness" for name in names]
-    return np.exp(-np.outer(coarseness, [cue == "phones" for cue in cues]))
+    distrust = given @ [name in ("distrust", "coarseness") for name in names]
+    return np.exp(-np.outer(distrust, [cue == "phones" for cue in cues]))

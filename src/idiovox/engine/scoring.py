@@ -11,6 +11,7 @@ from idiovox.cues.cosine import VOICE
 from idiovox.engine.conditions import conditions, trust
 from idiovox.engine.familiarity import unfamiliarity
 from idiovox.engine.model import Pairing, Profile, System
+from idiovox.engine.vocabulary import vocabulary
 from idiovox.engine.wording import as_bits
 from idiovox.errors import InputError
 
@@ -26,6 +27,7 @@ def records(profiles: Sequence[Profile], models: Mapping[str, Model], familiar: 
     """A structured array with all that is needed to score profiles of one band under one pairing's models."""
     columns = {
         "wording": np.array([as_bits(profile.triplets) for profile in profiles]),
+        "vocabulary": np.array([vocabulary(profile.triplets, familiar) for profile in profiles]),
         "narrow": np.array([profile.narrow for profile in profiles], np.float32),
         "speech_s": np.array([profile.speech_s for profile in profiles], np.float32),
         "clarity": np.array([profile.clarity for profile in profiles], np.float32),

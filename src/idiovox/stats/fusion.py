@@ -17,7 +17,7 @@ from idiovox.stats.calibration import LN10
 
 @dataclass(frozen=True, eq=False)
 class Fusion:
-    """``centres`` lie midway between the same- and different-speaker scores, and ``gaps`` between them."""
+    """``centres`` are where each cue breaks even, and ``gaps`` lie between its mean scores of the two kinds."""
 
     centres: np.ndarray
     gaps: np.ndarray
@@ -79,13 +79,22 @@ class Effect(Enum):
     SILENCES = (0, 0), (-1, -1)
 
 
+def _centres_and_gaps(group: ScoredPairs) -> tuple[np.ndarray, np.ndarray]:
+    """Where a cue is trusted, its centre is equally many standard deviations from the mean of either kind."""
+    means, spreads = [], []
+    for kind in (group[~group.same], group[group.same]):
+        weights = kind.shares[:, None] * (kind.trust + 1e-9)
+        means.append(np.average(kind.scores, 0, weights))
+        spreads.append(np.sqrt(np.average((kind.scores - means[-1]) ** 2, 0, weights)) + 1e-9)
+    return np.average(means, 0, spreads[::-1]), np.maximum(means[1] - means[0], 1e-3)
+
+
 def fit_fusions(
     groups: Sequence[ScoredPairs],
     *,
     effects: Mapping[str, Effect],
     priors: Sequence[Fusion] | None,
     pull: float,
-    least: np.ndarray | float = 0,
 ) -> list[Fusion]:
     """A fusion for each group of trials, such as each pairing of bandwidths, with the lowest Cllr.
 
@@ -94,7 +103,6 @@ def fit_fusions(
         priors: Fusions to stay near, for each group; cues past their last, and conditions that they lack,
             start from nothing. Without them, the groups stay near each other.
         pull: How strongly, in bits for a squared unit of log10 LR.
-        least: (groups, cues) the least log10 LR that a cue gives for its whole gap.
     """
     from scipy.optimize import minimize
 
@@ -102,10 +110,7 @@ def fit_fusions(
     cuts = np.cumsum([cues, 1, conditions])
     scales, start = [], np.zeros((len(groups), cuts[-1] + conditions))
     for index, group in enumerate(groups):
-        different, same = (
-            2 * (group.balanced * (group.same == kind)) @ group.scores for kind in (False, True)
-        )
-        centres, gaps = (same + different) / 2, np.maximum(same - different, 1e-3)
+        centres, gaps = _centres_and_gaps(group)
         if priors:
             prior, known = priors[index], len(priors[index].weights)
             centres[:known], gaps[:known] = prior.centres, prior.gaps
@@ -141,12 +146,8 @@ def fit_fusions(
             )
         return total, slope.ravel()
 
-    others = [(None, None), *(effect.value[part] for part in (0, 1) for effect in effects.values())]
-    limits = [
-        limit
-        for own in np.broadcast_to(least, (len(groups), cues))
-        for limit in (*((x, None) for x in own), *others)
-    ]
+    of_effects = [effect.value[part] for part in (0, 1) for effect in effects.values()]
+    limits = [*[(0, None)] * cues, (None, None), *of_effects] * len(groups)
     best = minimize(cost, start.ravel(), jac=True, method="L-BFGS-B", bounds=limits, tol=1e-8).x
     fusions = []
     for (centres, gaps), row in zip(scales, best.reshape(start.shape), strict=True):
