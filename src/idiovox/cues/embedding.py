@@ -53,10 +53,10 @@ def traits(
 
     def blocks() -> Iterator[np.ndarray]:
         for outputs in _outputs(speech, graph, warps):
-            whole = outputs[: len(outputs) // _WINDOW * _WINDOW].reshape(-1, _WINDOW, *outputs.shape[1:])
-            mean, square = (total / _WINDOW for total in moments(whole))
+            whole, rest = np.split(outputs, [len(outputs) // _WINDOW * _WINDOW])
+            mean, square = own = np.stack(moments(whole.reshape(-1, _WINDOW, *outputs.shape[1:]))) / _WINDOW
             windows.append(projected(mean, np.sqrt(np.abs(square - mean**2) + _VARIANCE_FLOOR), projection))
-            totals.append(np.concatenate(moments(outputs[:, :1])))
+            totals.append((_WINDOW * own.sum(axis=1) + moments(rest))[:, 0])
             yield outputs
 
     counts, sums = embedding_terms(
@@ -72,8 +72,10 @@ def _outputs(speech: Speech, graph: bytes, warps: tuple[float, ...]) -> Iterator
     bands = TELEPHONE_MELS | ((spectrogram.bandwidth_hz or 0) >= WIDEBAND_HZ)
 
     def warped(warp: float, block: slice) -> np.ndarray:
-        return spectrogram.normalised(frames[block], speech.channel) @ (frequency_warp(warp) * bands)
+        heard = spectrogram.normalised(frames[block], speech.channel)
+        return heard * bands if warp == 1 else heard @ (frequency_warp(warp) * bands)
 
     passes = (run_in_blocks(graph, partial(warped, warp), len(frames), stride=_STRIDE) for warp in warps)
     for results in zip(*passes, strict=True):
-        yield np.stack([outputs for _, outputs in results], axis=1)
+        views = [outputs[:, None] for _, outputs in results]
+        yield np.hstack(views) if len(views) > 1 else views[0]

@@ -50,5 +50,5 @@ def moments(outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def projected(means: np.ndarray, spreads: np.ndarray, projection: np.ndarray) -> np.ndarray:
     """(n, views × rows) embeddings of two arrays of shape (n, views, width)."""
     pooled = np.concatenate([means, spreads], axis=2, dtype=np.float32)
-    rows = pooled.reshape(-1, projection.shape[1]) @ projection.T
-    return rows.reshape(len(pooled), pooled.shape[1] * len(projection))
+    columns = projection @ pooled.reshape(-1, projection.shape[1]).T
+    return columns.T.reshape(len(pooled), pooled.shape[1] * len(projection))

@@ -26,7 +26,7 @@ _BANKS = [
     for part in np.hsplit(_TRIANGLES, 4)
 ]
 _TAPER = np.hanning(WINDOW + 2)[1:-1].astype(np.float32)
-_TELEPHONE_MELS = (MELS_HZ > 200) & (MELS_HZ < 3400)
+_LEVEL_MELS = slice(*np.searchsorted(MELS_HZ, [200, 3400]))
 DYNAMIC_RANGE = 7.0  # natural-log units (30 dB) below a band's mean; codecs and rooms disagree below it
 
 
@@ -64,7 +64,7 @@ def frequency_warp(factor: float) -> np.ndarray:
 
 def level_db(mel: np.ndarray) -> np.ndarray:
     """Each frame's level in the telephone band, which every recording has."""
-    return 10 * np.log10(np.exp(mel[:, _TELEPHONE_MELS], dtype=np.float32).sum(axis=1))
+    return 10 * np.log10(np.einsum("fb->f", np.exp(mel[:, _LEVEL_MELS], dtype=np.float32)))
 
 
 def live_frames(levels_db: np.ndarray) -> np.ndarray:

@@ -54,7 +54,7 @@ class LtasAccumulator:
         lines[:, 0] += np.einsum("ij->i", frames) / (4 * frames.shape[1])
         power = np.square(np.abs(lines))
         self._power += power.sum(axis=0)
-        self.frames += int(np.count_nonzero(power.max(axis=1)))
+        self.frames += int(np.count_nonzero(np.einsum("ij->i", power)))
 
     def result(self) -> np.ndarray:
         """Power density at `LINES_HZ` in dB re full scale per Hz; NaN from half the sample rate up."""

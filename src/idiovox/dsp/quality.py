@@ -23,10 +23,10 @@ def bandwidth_hz(mel: np.ndarray) -> float:
     Args:
         mel: (frames, 64), without digital silence.
     """
-    ranked = np.sort(mel.T)
-    floor_db, peak_db = DB * (
-        ranked[:, [ranked.shape[1] // 10, ranked.shape[1] * 99 // 100]].T - np.log(MEL_WIDTHS_HZ)
-    )
+    bands, low, high = mel.T.copy(), len(mel) // 10, len(mel) * 99 // 100
+    bands.partition(high)  # one rank at a time is twice as fast as a sort
+    bands[:, : max(high, 1)].partition(low)
+    floor_db, peak_db = DB * (bands[:, [low, high]].T - np.log(MEL_WIDTHS_HZ))
     reference_db = np.median(peak_db[(MELS_HZ > 1500) & (MELS_HZ < 3200)])
     dead = (peak_db - floor_db < 9) | (peak_db < reference_db - 33) | (peak_db < peak_db.max() - 65)
     edges = np.flatnonzero(dead & np.append(dead[1:], True) & (MELS_HZ > 1000))

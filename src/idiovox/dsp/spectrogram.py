@@ -62,7 +62,7 @@ class SpectrogramAccumulator:
             self._rest = samples[len(mel) * features.HOP :]
             self._mel += mel.tobytes()
             self._levels_db.append(features.level_db(mel))
-            self._power.append(power[:, 2:].sum(axis=1))  # from 60 Hz
+            self._power.append(np.einsum("fb->f", power[:, 2:]))  # from 60 Hz
 
     def result(self, *, most_hz: float) -> Spectrogram:
         """``most_hz`` caps the bandwidth."""

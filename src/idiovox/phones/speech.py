@@ -72,11 +72,11 @@ class Speech:
         """Which frames are speech."""
         return (self.labelling.units != NO_UNIT) & self.sound.spectrogram.live
 
-    @property
+    @cached_property
     def speech_s(self) -> float:
         return round(float(self.spoken.sum()) * FRAME_S, 2)
 
-    @property
+    @cached_property
     def snr_db(self) -> float | None:
         spectrogram = self.sound.spectrogram
         live = spectrogram.live

@@ -19,7 +19,6 @@ from idiovox.recording import Recording, RecordingLike, StrPath, as_recording
 from idiovox.runs.cache import recording_key
 from idiovox.runs.parallel import Run, map_recordings
 from idiovox.runs.profiles import scales_of
-from idiovox.verbs.comparing import measure_recording, one_person_side
 
 _CHUNK = 20_000
 _DIGITS = 5
@@ -105,6 +104,8 @@ def _scales(sides: list[Side], system: System, run: Run | None) -> Scales:
 
 
 def _pooled(system: System, recordings: tuple[Recording, ...]) -> Prepared:
+    from idiovox.verbs.comparing import measure_recording, one_person_side
+
     parts = [measure_recording(recording, system) for recording in recordings]
     return prepared(one_person_side(parts, system, vouched=True).profile, system)
 
