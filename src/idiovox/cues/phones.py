@@ -12,7 +12,8 @@ from idiovox.cues.source import Source
 from idiovox.dsp.features import DB, INPUT_SCALE, MELS_HZ
 from idiovox.dsp.quality import TELEPHONE_MELS, network_top_hz
 from idiovox.phones.inventory import UNITS
-from idiovox.phones.labeller import posteriors, runs, states_and_spectra
+from idiovox.phones.labeller import moving_spectra, runs
+from idiovox.phones.viterbi import STATES
 
 _CEPSTRA = (28, 24, 16)  # of the spectrum, and of its slope and curve in time
 _BANDS = len(MELS_HZ)
@@ -55,15 +56,12 @@ class PhonesCue(CellwiseCue):
         return measured
 
     def pieces(self, source: Source) -> Measurement:
-        """The labeller runs once more, which costs less than to keep what it found in every recording."""
         speech, whole, count = source.speech, self.measure(source), source.piece_of[-1] + 1
-        spectrogram, given = (
-            speech.sound.spectrogram,
-            None if speech.labelled is None else speech.labelling.units,
-        )
         counts, sums = (np.zeros((count, *x.shape), np.float32) for x in (whole.counts, whole.values))
-        for frames, chances in posteriors(spectrogram, source.networks.labeller):
-            chances, spectra = states_and_spectra(spectrogram, frames, chances, given)
+        for frames, places, shares in speech.labelling.shares:
+            spectra = moving_spectra(speech.sound.spectrogram, frames)
+            chances = np.zeros((len(spectra), STATES), np.float32)
+            chances.put(places, shares / 255)
             for start, end in zip(*runs(piece_of := source.piece_of[frames]), strict=True):
                 counts[piece_of[start]] += chances[start:end, 1:].sum(axis=0)
                 sums[piece_of[start]] += chances[start:end, 1:].T @ spectra[start:end]

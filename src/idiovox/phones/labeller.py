@@ -13,6 +13,7 @@ from idiovox.phones.viterbi import PAUSE, STATES, UNIT_OF_STATE
 _SAME_CLASS = np.roll(CLASS_OF_UNIT, 1)[:, None] == np.roll(CLASS_OF_UNIT, 1)
 _WITH_CLASS = (np.eye(len(UNITS) + 1) + 0.5 * _SAME_CLASS).astype(np.float32)
 _SHORTEST = 3  # frames
+_LEAST_SHARE = 0.005  # of a frame; about six states have more
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Labelling:
         units: (frames,) indices into `UNITS`, or `NO_UNIT`.
         counts: (STATES,) the frames that each state is expected to hold.
         sums: (STATES, 192) the sums of those frames' normalised spectra, and of their slopes and curves in time.
+        shares: For each block of frames, where the (frames, STATES) shares are not slight, and those in 255ths.
         clarity: How sure the network was, on average, of the units that it chose; from 0 to 1.
         agreement: With the user's labels, the share of their frames in which the network finds the same class.
     """
@@ -30,6 +32,7 @@ class Labelling:
     units: np.ndarray
     counts: np.ndarray
     sums: np.ndarray
+    shares: list[tuple[slice, np.ndarray, np.ndarray]]
     clarity: float
     agreement: float | None = None
 
@@ -43,34 +46,33 @@ def posteriors(spectrogram: Spectrogram, graph: bytes) -> Iterator[tuple[slice, 
 
 def label(spectrogram: Spectrogram, graph: bytes, given: np.ndarray | None = None) -> Labelling:
     """Label every frame. With ``given`` units, the network only finds each one's onset, middle and offset."""
-    likeliest, sureness = np.empty(len(spectrogram.mel), np.int8), 0.0
+    likeliest, sureness, shares = np.empty(len(spectrogram.mel), np.int8), 0.0, []
     counts, sums = np.zeros(STATES), np.zeros((STATES, 3 * spectrogram.mel.shape[1]))
     for frames, chances in posteriors(spectrogram, graph):
         by_unit = _by_unit(chances)
         likeliest[frames] = _elected(by_unit)
         sureness += float(by_unit.max(axis=1) @ (likeliest[frames] != NO_UNIT))
-        chances, spectra = states_and_spectra(spectrogram, frames, chances, given)
+        if given is not None:
+            chances = (chances + 1e-9) * (given[frames, None] == UNIT_OF_STATE)
+            chances /= chances.sum(axis=1, keepdims=True)
         counts += chances.sum(axis=0)
-        sums += chances.T @ spectra
+        sums += chances.T @ moving_spectra(spectrogram, frames)
+        places = np.flatnonzero(chances > _LEAST_SHARE).astype(np.int32)
+        shares.append((frames, places, np.rint(255 * chances.take(places)).astype(np.uint8)))
     clarity = sureness / max(int(np.sum(likeliest != NO_UNIT)), 1)
     if given is None:
-        return Labelling(without_blips(likeliest), counts, sums, clarity)
+        return Labelling(without_blips(likeliest), counts, sums, shares, clarity)
     agreed = (CLASS_OF_UNIT[likeliest] == CLASS_OF_UNIT[given])[given != NO_UNIT]
-    return Labelling(given, counts, sums, clarity, float(agreed.mean()) if len(agreed) else None)
+    return Labelling(given, counts, sums, shares, clarity, float(agreed.mean()) if len(agreed) else None)
 
 
-def states_and_spectra(
-    spectrogram: Spectrogram, frames: slice, chances: np.ndarray, given: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """For a block of `posteriors`: each frame's share in each state, and what `Labelling.sums` adds up."""
-    if given is not None:
-        chances = (chances + 1e-9) * (given[frames, None] == UNIT_OF_STATE)
-        chances /= chances.sum(axis=1, keepdims=True)
+def moving_spectra(spectrogram: Spectrogram, frames: slice) -> np.ndarray:
+    """(frames, 192) what `Labelling.sums` adds up."""
     last = len(spectrogram.mel) - 1
     near = spectrogram.normalised(np.arange(frames.start - 2, frames.stop + 2).clip(0, last))
     slopes = 0.4 * (near[4:] - near[:-4]) + 0.2 * (near[3:-1] - near[1:-3])
     curves = 0.3 * (near[4:] + near[:-4]) - 0.6 * near[2:-2]
-    return chances, np.hstack([near[2:-2], slopes, curves])
+    return np.hstack([near[2:-2], slopes, curves])
 
 
 def likeliest_units(blocks: Iterable[np.ndarray]) -> np.ndarray:
