@@ -3,7 +3,6 @@
 import csv
 from pathlib import Path
 
-import numpy as np
 import soundfile
 
 import idiovox
@@ -36,10 +35,16 @@ def wav_corpus(folder: Path) -> list[tuple[Path, str, str, str]]:
     return rows
 
 
+def write_short(path: Path, example: Path) -> Path:
+    """Its first 5 s, at 44.1 kHz."""
+    soundfile.write(path, idiovox.read_samples(example, 44100)[: 5 * 44100] / 2, 44100)
+    return path
+
+
 def write_long(path: Path, *, minutes: int) -> Path:
     """One example recording over and over, at 44.1 kHz."""
     clip = idiovox.read_samples(PAIR[1], 44100) / 2
     with soundfile.SoundFile(path, "w", 44100, 1) as file:
-        for _ in range(int(np.ceil(minutes * 60 * 44100 / len(clip)))):
-            file.write(clip)
+        for left in range(minutes * 60 * 44100, 0, -len(clip)):
+            file.write(clip[:left])
     return path

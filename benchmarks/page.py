@@ -7,16 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
-import soundfile
 
-import idiovox
-from benchmarks.inputs import write_long
+from benchmarks.inputs import write_long, write_short
 from benchmarks.measuring import PAIR, ROOT, Row
 
 
 def _steps(page, known: Path, questioned: Path) -> Iterator[str]:
     """Does each step, and then names it."""
-    from page_driver import add, enter, expect, press
+    from page_driver import add, download, enter, expect, press
 
     card = add(page, "known", known)
     expect(card.locator(".lanes")).to_have_attribute("aria-busy", "false")
@@ -35,6 +33,8 @@ def _steps(page, known: Path, questioned: Path) -> Iterator[str]:
     yield "from Compare to the LR"
     expect(page.locator(".ratio b")).to_be_visible()
     yield "then to its reasons"
+    download(page, "report.html", known.parent)
+    yield "saving the report"
 
 
 def run() -> Iterator[Row]:
@@ -43,11 +43,12 @@ def run() -> Iterator[Row]:
 
     with tempfile.TemporaryDirectory() as name, chromium() as browser:
         folder = Path(name)
-        questioned, short = folder / "questioned.wav", folder / "short.wav"
-        for copy, example in zip((questioned, short), PAIR, strict=True):
-            soundfile.write(copy, idiovox.read_samples(example, 44100)[: 5 * 44100] / 2, 44100)
+        questioned, short = map(write_short, (folder / "questioned.wav", folder / "short.wav"), PAIR)
         expect.set_options(timeout=600_000)
-        for length, known in {"5 s": short, "An hour": write_long(folder / "long.wav", minutes=60)}.items():
+        for length, known in {
+            "5 s": short,
+            "Two hours": write_long(folder / "long.wav", minutes=120),
+        }.items():
             with server(folder) as (process, address):
                 page, served = browser.new_page(), psutil.Process(process.pid)
                 page.goto(address)

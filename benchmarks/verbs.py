@@ -1,87 +1,165 @@
-"""Every verb and its Python function, on small and large inputs. It needs ``../shared``. Unix only."""
+"""Every verb, as a command and in Python, on short and long audio and on small and large corpora.
 
+``python -m benchmarks.verbs [WORD...]`` times only the rows that hold all the words, such as ``hours Python``.
+It needs ``../shared``. Unix only.
+"""
+
+import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+import soundfile
 from threadpoolctl import threadpool_limits
 
 import idiovox
-from benchmarks.inputs import wav_corpus, write_long, write_table
-from benchmarks.measuring import PAIR, SPEECH, Row, cpu_s, verb
+from benchmarks.inputs import recordings, write_long, write_short, write_table
+from benchmarks.measuring import PAIR, Row, cpu_s, print_rows, verb
+from idiovox.calibration.fitting import LEAST_SPEAKERS
+
+Work = tuple[str, tuple, Callable[[], object]]
+"""Its name, the command's arguments, and the same work in Python."""
+_ALONE = idiovox.Run(jobs=1)
 
 
-def _both(work: str, arguments: tuple, call: Callable[[], object]) -> Iterator[Row]:
-    cost = verb(*arguments)
-    yield Row(f"{work}: the command, which peaks at {cost.peak_mb:.0f} MB", cost.cpu_s)
-    yield Row(f"{work}: in Python, one job", cpu_s(call, 2 if cost.cpu_s < 3 else 1))
+def _manifest(folder: Path, rows: list[tuple]) -> Path:
+    return write_table(folder / "manifest.csv", [("path", "speaker", "session", "language"), *rows])
 
 
-def one_recording(folder: Path) -> Iterator[Row]:
-    text, grid = PAIR[0].with_suffix(".txt"), folder / "labels.TextGrid"
-    yield from _both(
-        "align, 20 s with its text",
-        ("align", PAIR[0], "--text", text, "--language", "en", "-o", grid),
-        lambda: idiovox.align(PAIR[0], text=text.read_text(encoding="utf-8"), language="en"),
+def _case(folder: Path, known: list[Path], questioned: list[Path]) -> Iterator[Work]:
+    case, report = folder / "case.toml", folder / "case.html"
+    sides = [("known", path) for path in known] + [("questioned", path) for path in questioned]
+    case.write_text("".join(f"[[{side}]]\nname = '{path.stem}'\npath = '{path}'\n" for side, path in sides))
+    yield (
+        "case --report",
+        ("case", case, "--report", report),
+        lambda: idiovox.write_report(idiovox.work_case(case, run=_ALONE), report),
     )
-    for length, path in (("20 s", PAIR[1]), ("12 minutes", write_long(folder / "long.wav", minutes=12))):
-        yield from _both(
-            f"compare, {length}", ("compare", PAIR[0], path), partial(idiovox.compare, PAIR[0], path)
-        )
-        yield from _both(f"inspect, {length}", ("inspect", path), partial(idiovox.inspect, path))
-        yield from _both(
-            f"align, {length}", ("align", path, "-o", grid, "--force"), partial(idiovox.align, path)
-        )
-    path = write_long(folder / "long.wav", minutes=120)
-    yield from _both("compare, two hours", ("compare", PAIR[0], path), lambda: idiovox.compare(PAIR[0], path))
 
 
-def corpora(folder: Path) -> Iterator[Row]:
-    corpus, alone = wav_corpus(folder), idiovox.Run(jobs=1)
-    manifest = write_table(folder / "manifest.csv", [("path", "speaker", "session", "sex"), *corpus])
-    bilingual, commands, gallery = SPEECH / "bilingual", SPEECH / "french-commands", folder / "gallery.db"
-    yield from _both(
-        "study languages, 42 files",
-        ("study", "languages", bilingual),
-        lambda: idiovox.study_languages(bilingual, run=alone),
+def _on_any_corpus(folder: Path, manifest: Path, pairs: list[tuple]) -> Iterator[Work]:
+    trials = write_table(folder / "trials.csv", [("known", "questioned", "target"), *pairs])
+    scores, vectors, tokens = (folder / name for name in ("scores.csv", "vectors.npz", "tokens.csv"))
+    gallery, other = folder / "gallery.db", folder / "other.db"
+    yield "score", ("score", trials, "-o", scores), partial(idiovox.score_file, trials, scores, run=_ALONE)
+    yield "enroll", ("enroll", gallery, manifest), partial(idiovox.enroll, other, manifest, run=_ALONE)
+    yield (
+        "embed",
+        ("embed", manifest, "-o", vectors),
+        lambda: idiovox.write_embeddings(idiovox.embed(manifest, run=_ALONE), vectors),
     )
-    yield from _both(
-        "study phonemes, 234 files",
-        ("study", "phonemes", commands),
-        lambda: idiovox.study_phonemes(commands, run=alone),
+    yield (
+        "measure",
+        ("measure", manifest, "-o", tokens),
+        lambda: idiovox.write_measurements(idiovox.measure(manifest, run=_ALONE), tokens),
     )
-    yield from _both(
-        f"enroll, {len(corpus)} files",
-        ("enroll", gallery, manifest),
-        lambda: idiovox.enroll(folder / "other.db", manifest, run=alone),
+    yield "group", ("group", folder / "audio"), partial(idiovox.group, folder / "audio", run=_ALONE)
+
+
+def one_recording(folder: Path, *, write: Callable[[Path], Path]) -> Iterator[Work]:
+    """Where a verb needs a second recording, that lasts 5 s."""
+    path, other = write(folder / "audio" / "timed.wav"), write_short(folder / "audio" / "other.wav", PAIR[0])
+    report, grid = folder / "report.html", folder / "labels.TextGrid"
+    yield "compare", ("compare", other, path), partial(idiovox.compare, other, path)
+    yield (
+        "compare --report",
+        ("compare", other, path, "--report", report),
+        lambda: idiovox.write_report(idiovox.compare(other, path), report),
     )
-    yield from _both(
-        "identify, 40 speakers", ("identify", gallery, PAIR[0]), lambda: idiovox.identify(gallery, PAIR[0])
+    yield from _case(folder, [other], [path])
+    yield "inspect", ("inspect", path), partial(idiovox.inspect, path)
+    yield "align", ("align", path, "-o", grid), partial(idiovox.align, path)
+    idiovox.enroll(gallery := folder / "small.db", other, speaker="a")
+    yield "identify", ("identify", gallery, path), partial(idiovox.identify, gallery, path)
+    yield from _on_any_corpus(folder, _manifest(folder, [(path, "a", 1, "en")]), [(other, path, 1)])
+
+
+def _by_speaker() -> list[tuple]:
+    return sorted(recordings("wide"), key=lambda row: row[1:3])
+
+
+def _corpus(folder: Path, sources: list[tuple], parts: int) -> list[tuple]:
+    """Each source is cut into WAV files, of which every other one passes for French."""
+    rows = []
+    for source, speaker, session, _ in sources:
+        samples = idiovox.read_samples(source, 16000)
+        for part in samples[: len(samples) // parts * parts].reshape(parts, -1):
+            soundfile.write(path := folder / "audio" / f"{len(rows)}.wav", part, 16000)
+            rows.append((path, speaker, session, ("en", "fr")[len(rows) % 2]))
+    return rows
+
+
+def corpus(folder: Path, *, count: int, parts: int) -> Iterator[Work]:
+    rows = _corpus(folder, _by_speaker()[: -(-count // parts)], parts)
+    for path, *_ in rows[count:]:
+        path.unlink()
+    manifest = _manifest(folder, rows := rows[:count])
+    pairs = [
+        (a[0], b[0], int(a[1] == b[1]))
+        for step in (1, count // 2)
+        for a, b in zip(rows, rows[step:], strict=False)
+    ]
+    yield from _on_any_corpus(folder, manifest, pairs)
+    gallery = next(folder.glob("*.db"), folder / "gallery.db")
+    yield "identify", ("identify", gallery, PAIR[0]), partial(idiovox.identify, gallery, PAIR[0])
+    yield "gallery list", ("gallery", "list", gallery), partial(idiovox.list_speakers, gallery)
+    scores, grids, system = folder / "scores.csv", folder / "grids", folder / "own.idiovox"
+    yield "evaluate", ("evaluate", scores), partial(idiovox.evaluate, scores)
+    yield (
+        "align",
+        ("align", manifest, "-o", grids),
+        partial(idiovox.align_corpus, manifest, folder / "other grids", run=_ALONE),
     )
-    exhibits = zip(["known"] * 5 + ["questioned"] * 20, sorted(corpus, key=lambda row: row[1]), strict=False)
-    (case := folder / "case.toml").write_text(
-        "".join(f"[[{side}]]\nname = '{path.stem}'\npath = '{path.name}'\n" for side, (path, *_) in exhibits)
-    )
-    yield from _both("case, 5 by 20 exhibits", ("case", case), lambda: idiovox.work_case(case, run=alone))
-    yield from _both("gallery list", ("gallery", "list", gallery), lambda: idiovox.list_speakers(gallery))
-    yield from _both(
-        "validate --system, 40 speakers",
+    for name, study in (("languages", idiovox.study_languages), ("phonemes", idiovox.study_phonemes)):
+        yield f"study {name}", ("study", name, manifest), partial(study, manifest, run=_ALONE)
+    yield (
+        "validate --system",
         ("validate", manifest, "--system", "default"),
-        lambda: idiovox.validate(manifest, system="default", run=alone),
+        partial(idiovox.validate, manifest, system="default", run=_ALONE),
     )
-    yield from _both(
-        "calibrate, 40 speakers",
-        ("calibrate", manifest, "-o", folder / "own.idiovox"),
-        lambda: idiovox.calibrate(manifest, run=alone),
-    )
+    if len({speaker for _, speaker, *_ in rows}) >= LEAST_SPEAKERS:
+        yield (
+            "calibrate",
+            ("calibrate", manifest, "-o", system),
+            lambda: idiovox.save_system(idiovox.calibrate(manifest, run=_ALONE), system),
+        )
 
 
-@threadpool_limits.wrap(1)
-def run() -> list[Row]:
-    with tempfile.TemporaryDirectory() as name:
-        return [
-            Row("--help", verb("--help").wall_s, unit="s"),
-            *one_recording(Path(name)),
-            *corpora(Path(name)),
-        ]
+def exhibits(folder: Path) -> Iterator[Work]:
+    paths = [row[0] for row in _corpus(folder, _by_speaker()[:25], 1)]
+    return _case(folder, paths[:5], paths[5:])
+
+
+SIZES: dict[str, Callable[[Path], Iterator[Work]]] = {
+    "5 s": partial(one_recording, write=partial(write_short, example=PAIR[1])),
+    "two hours": partial(one_recording, write=partial(write_long, minutes=120)),
+    "20 files": partial(corpus, count=20, parts=1),
+    "2,000 files": partial(corpus, count=2000, parts=7),
+    "5 by 20 exhibits": exhibits,
+}
+
+
+def _command(work: str, arguments: tuple, call: Callable[[], object]) -> Row:
+    cost = verb(*arguments)
+    return Row(f"{work}, which peaks at {cost.peak_mb:.0f} MB", cost.cpu_s)
+
+
+def _in_python(work: str, arguments: tuple, call: Callable[[], object]) -> Row:
+    with threadpool_limits(1):
+        return Row(work, cpu_s(call))
+
+
+def run(words: Sequence[str] = ()) -> Iterator[Row]:
+    idiovox.compare(*PAIR)  # loads the system and the networks
+    for size, works in SIZES.items():
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "audio").mkdir()
+            for name, *work in works(Path(folder)):
+                for way, timed in (("the command", _command), ("in Python", _in_python)):
+                    if all(word in f"{name}, {size}: {way}" for word in words):
+                        yield timed(f"{name}, {size}: {way}", *work)
+
+
+if __name__ == "__main__":
+    print_rows(run(sys.argv[1:]))
