@@ -43,7 +43,9 @@ def run() -> Iterator[Row]:
 
     with tempfile.TemporaryDirectory() as name, chromium() as browser:
         folder = Path(name)
-        questioned, short = map(write_short, (folder / "questioned.wav", folder / "short.wav"), PAIR)
+        questioned, short = map(
+            write_short, (folder / "questioned.wav", folder / "short.wav"), PAIR, strict=True
+        )
         expect.set_options(timeout=600_000)
         for length, known in {
             "5 s": short,

@@ -7,7 +7,7 @@ a band takes the mean of what it got and not the sum.
 from collections.abc import Iterable
 
 import numpy as np
-from scipy import fft
+import scipy  # its modules load on first use
 
 from idiovox.dsp.ltas import LINES_HZ
 from idiovox.dsp.pitch import f0_track
@@ -42,8 +42,8 @@ def _band_sums(samples: np.ndarray, rate_hz: float) -> np.ndarray:
     windows = np.cos(np.pi / 2 * np.minimum(np.abs(lags) / half_widths, 1)) ** 2 / half_widths
     middles = np.round((voiced[:, None] + 0.5) * _FRAME_S * rate_hz).astype(int)
     frames = np.pad(samples, reach + 1)[middles + reach + 1 + lags] * windows
-    size = fft.next_fast_len(2 * len(lags), real=True)
-    spectra = fft.rfft(frames.astype(np.float32), size)
+    size = scipy.fft.next_fast_len(2 * len(lags), real=True)
+    spectra = scipy.fft.rfft(frames.astype(np.float32), size)
 
     top_hz = min(_BAND_HZ * _BANDS, rate_hz / 2)
     harmonics_hz = f0_hz * np.arange(1, top_hz / f0_hz.min())

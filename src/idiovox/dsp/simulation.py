@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
+import scipy  # its modules load on first use
 import soxr
-from scipy import fft
-from scipy.ndimage import uniform_filter
 
 from idiovox.dsp.channels import Channel
 from idiovox.dsp.codecs import CODECS, coded, resampled
@@ -46,25 +45,25 @@ def _acoustics(
     sound: np.ndarray, rate_hz: int, channel: Channel, snr_db: float | None, rng: np.random.Generator
 ) -> np.ndarray:
     """The linear stages, all in one spectrum."""
-    size = fft.next_fast_len(len(sound) + round(((channel.reverb_s or 0) + 0.1) * rate_hz), real=True)
-    lines_hz = fft.rfftfreq(size, 1 / rate_hz).astype(np.float32)
-    spectrum = fft.rfft(sound, size)
+    size = scipy.fft.next_fast_len(len(sound) + round(((channel.reverb_s or 0) + 0.1) * rate_hz), real=True)
+    lines_hz = scipy.fft.rfftfreq(size, 1 / rate_hz).astype(np.float32)
+    spectrum = scipy.fft.rfft(sound, size)
     if channel.reverb_s:
-        spectrum *= fft.rfft(_room_response(channel.reverb_s, rate_hz, rng), size)
+        spectrum *= scipy.fft.rfft(_room_response(channel.reverb_s, rate_hz, rng), size)
     band = _telephone_band(lines_hz, rng) if channel.telephone else np.float32(1)
     if channel.handset or channel.telephone:
         band = band * _handset(lines_hz, rng)
-    filtered = fft.irfft(spectrum * band, size)[: len(sound)]
+    filtered = scipy.fft.irfft(spectrum * band, size)[: len(sound)]
     if snr_db is None:
         return filtered
     if channel.babble:
-        spectrum = fft.rfft(_babble(sound, rng), size) * band
+        spectrum = scipy.fft.rfft(_babble(sound, rng), size) * band
     else:
         colour = np.maximum(lines_hz, 100) ** np.float32(-rng.uniform(0, 1))  # from white to brown
         on_the_line = channel.telephone and rng.random() < 0.5  # and so not filtered with the speech
         white = rng.standard_normal(2 * len(lines_hz), np.float32).view(np.complex64)
         spectrum = white * (colour if on_the_line else colour * band)
-    noise = fft.irfft(spectrum, size)[: len(sound)]
+    noise = scipy.fft.irfft(spectrum, size)[: len(sound)]
     return filtered + noise * np.float32(_speech_rms(filtered, rate_hz) / _rms(noise) * 10 ** (-snr_db / 20))
 
 
@@ -82,18 +81,17 @@ def _processed(sound: np.ndarray, rate_hz: int, rng: np.random.Generator) -> np.
     hop = rate_hz * 16 // 1000
     halves = np.pad(sound, (hop, 2 * hop - len(sound) % hop)).reshape(-1, hop)
     taper = np.sin(np.pi * (np.arange(2 * hop, dtype=np.float32) + 0.5) / (2 * hop))
-    spectra = fft.rfft(np.hstack([halves[:-1], halves[1:]]) * taper)
+    spectra = scipy.fft.rfft(np.hstack([halves[:-1], halves[1:]]) * taper)
     power = np.abs(spectra) ** 2 + np.float32(1e-20)
     background = power[np.argsort(power.sum(axis=1))[: len(power) // 6 + 1]].mean(axis=0)
     gains = np.maximum(1 - rng.uniform(0, 4) * background / power, 10 ** rng.uniform(-2.5, -0.6))
     if rng.random() < 0.4:
         passed = (power > background * 10 ** rng.uniform(0.3, 1.2)).astype(np.float32)
-        gains = (
-            np.maximum(uniform_filter(passed, (rng.integers(1, 6), rng.integers(1, 16))), gains.min()) ** 2
-        )
+        smooth = scipy.ndimage.uniform_filter(passed, (rng.integers(1, 6), rng.integers(1, 16)))
+        gains = np.maximum(smooth, gains.min()) ** 2
     level = np.convolve((power * gains).sum(axis=1), np.hanning(rng.integers(4, 12)), "full")[: len(power)]
     gains *= np.maximum(level / level.mean(), 10 ** rng.uniform(-2.5, -0.5))[:, None] ** -rng.uniform(0, 0.6)
-    frames = fft.irfft(spectra * np.sqrt(gains)) * taper
+    frames = scipy.fft.irfft(spectra * np.sqrt(gains)) * taper
     sound = (frames[1:, :hop] + frames[:-1, hop:]).ravel()[: len(sound)]
     ceiling = np.float32(_rms(sound) * 10 ** rng.uniform(0, 1.3))
     return ceiling * np.tanh(sound / ceiling)
@@ -127,8 +125,8 @@ def _telephone_band(lines_hz: np.ndarray, rng: np.random.Generator) -> np.ndarra
     low, high = (np.exp(rng.uniform(np.log(least), np.log(most))) for least, most in ((2, 30), (8, 80)))
     edges = (low * np.log(low_hz / grid_hz.clip(1)), high * np.log(grid_hz.clip(1) / rng.uniform(3200, 3800)))
     log_gain = np.maximum(-sum(np.logaddexp(0, 2 * edge) for edge in edges) / 2, -rng.uniform(6, 10))
-    cepstrum = fft.irfft(log_gain)[:1024]
-    phase = fft.rfft(2 * cepstrum, 2048).imag * (rng.random() < 0.75)
+    cepstrum = scipy.fft.irfft(log_gain)[:1024]
+    phase = scipy.fft.rfft(2 * cepstrum, 2048).imag * (rng.random() < 0.75)
     gain, angle = (np.interp(lines_hz, grid_hz, x).astype(np.float32) for x in (np.exp(log_gain), phase))
     return gain * (np.cos(angle) + np.complex64(1j) * np.sin(angle))
 

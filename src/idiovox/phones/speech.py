@@ -22,19 +22,23 @@ _KEPT_SAMPLES = 300 * RATE_HZ  # longer audio is decoded again if a cue needs it
 
 @dataclass(frozen=True, eq=False)
 class AnalysedSound:
-    """The selected audio as spectra. Frames count from the start of the selection."""
+    """The selected audio as spectra. Frames count from the start of the selection.
+
+    ``recording`` names it, and ``reader`` gives its samples again if they are too many to be ``kept``.
+    """
 
     recording: Recording
     facts: AudioFacts
     timeline: Timeline
     spectrogram: Spectrogram
     ltas: LtasAccumulator
+    reader: AudioReader
     kept: list[np.ndarray] | None
 
     def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
         """The 16 kHz samples again, in blocks of whole frames, with those frames' place."""
         first = 0
-        for block in self.kept or AudioReader(self.recording).blocks(RATE_HZ):
+        for block in self.kept or self.reader.blocks(RATE_HZ):
             count = len(block) // HOP  # only the last block ends inside a frame
             yield slice(first, first := first + count), block[: count * HOP]
 
@@ -55,7 +59,7 @@ def analyse_sound(recording: Recording, *, most_hz: float = RATE_HZ / 2) -> Anal
         count += len(block)
         kept = [*kept, block] if count <= _KEPT_SAMPLES else []
     spectrogram = spectra.result(most_hz=min(most_hz, reader.facts.rate_hz / 2))
-    return AnalysedSound(recording, reader.facts, reader.timeline, spectrogram, ltas, kept or None)
+    return AnalysedSound(recording, reader.facts, reader.timeline, spectrogram, ltas, reader, kept or None)
 
 
 @dataclass(frozen=True, eq=False)
