@@ -127,7 +127,7 @@ def test_a_cue_that_works_in_one_corpus_alone_is_worth_nothing_in_the_others():
     assert unseen_cllr([replace(apart, corpora=apart.corpora % 2)]) < 0.9 < 1 < unseen_cllr([apart])
 
 
-@pytest.mark.parametrize("name", ["shared wording"])
+@pytest.mark.parametrize("name", ["shared wording", "shared vocabulary"])
 def test_what_two_recordings_share_never_speaks_for_one_speaker(name):
     pairs = trials([0.5])
     pairs.conditions[::4, list(EFFECTS).index(name)] = 1  # in same-speaker trials only

@@ -52,9 +52,21 @@ def test_weakness_adds_shortness_and_unequal_noise_and_levels_off(sides):
 def test_short_or_noisy_speech_takes_the_trust_from_the_phones_alone(sides):
     sides["speech_s"], sides["snr_db"], sides["wording"] = (2.5, 300), (15, 40), 0
     assert condition("coarseness", sides) == 4 * (1.3 - 0.5**0.5) + 2.8 * 1.7
+    sides["vocabulary"] = 0
+    assert condition("distrust", sides) == 3 * (1.3 - 0.5**0.5) + 1.5 * 1.7
     given, cues = np.array([[9, np.log(4)]]), ["traits", "phones"]
-    assert trust(given, ["weakness", "coarseness"], cues)[0] == pytest.approx([1, 0.25])
+    for name in ("distrust", "coarseness"):
+        assert trust(given, ["weakness", name], cues)[0] == pytest.approx([1, 0.25])
     assert trust(given, ["weakness", "shortness"], cues)[0] == pytest.approx([1, 1])
+
+
+@pytest.mark.parametrize(
+    ("cosine", "shared", "distrust"), [(-0.2, 0, 0), (0.05, 0, 0), (0.15, 0.35, 0.875), (0.9, 0.4, 2.5)]
+)
+def test_a_shared_vocabulary_levels_off_sooner_than_its_distrust(cosine, shared, distrust, sides):
+    sides["speech_s"], sides["snr_db"], sides["vocabulary"] = 20, 40, 0
+    sides["vocabulary"][:, 0] = 1, cosine
+    assert (condition("shared vocabulary", sides), condition("distrust", sides)) == (shared, distrust)
 
 
 def test_channels_are_alike_if_both_cues_lie_the_same_way(sides):

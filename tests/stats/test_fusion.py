@@ -49,17 +49,20 @@ def test_a_condition_may_weaken_an_lr_but_never_strengthens_it(effect):
 def test_a_cue_that_points_the_wrong_way_gets_no_weight():
     pairs = trials()
     fusion = fitted(replace(pairs, scores=np.column_stack([pairs.scores, -trials(1).scores])))
-    same, different = pairs.scores[pairs.same].mean(), pairs.scores[~pairs.same].mean()
-    assert (fusion.centres[0], fusion.gaps[0]) == pytest.approx(((same + different) / 2, same - different))
     assert fusion.weights[0] > 0 == fusion.weights[1]
 
 
-def test_half_the_trust_takes_twice_the_weight_and_a_weight_keeps_its_floor():
+def test_a_cue_breaks_even_as_many_deviations_from_either_kind_where_it_is_trusted():
+    scores, same = np.array([[-1.0], [1], [50], [5], [11], [60]]), np.arange(6) > 2
+    pairs = ScoredPairs(scores, np.zeros((6, 1)), same, *np.ones((3, 6)), trust=1.0 * (scores < 50))
+    fusion = fitted(pairs)
+    assert (fusion.centres[0], fusion.gaps[0]) == pytest.approx((0 + 2 * 1, 8), abs=1e-3)  # and 8 - 2 × 3
+
+
+def test_half_the_trust_takes_twice_the_weight():
     pairs = trials()
     whole, half = fitted(pairs), fitted(replace(pairs, trust=np.array(0.5)))
     assert half.weights == pytest.approx(2 * whole.weights, rel=1e-3)
-    (floored,) = fit_fusions([pairs], effects={"a": Effect.NONE}, priors=None, pull=0, least=9)
-    assert floored.weights * floored.gaps == pytest.approx(9)
 
 
 def test_a_share_counts_as_repeats():

@@ -16,7 +16,7 @@ from idiovox.gallery.excerpt import Excerpt, examined_again
 from idiovox.recording import Recording, StrPath
 from idiovox.runs.parallel import Run, map_recordings
 
-PROFILE_FORMAT = 2
+PROFILE_FORMAT = 3
 """Of the stored profiles and records. Those of another format are made again from the stored speech."""
 _ATTEMPTS = 3
 
