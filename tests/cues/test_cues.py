@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import parselmouth
 import pytest
@@ -16,6 +18,7 @@ from idiovox.dsp import network
 from idiovox.dsp.features import frequency_warp
 from idiovox.engine.examining import examine
 from idiovox.engine.profiling import profile_of
+from idiovox.phones.labeller import moving_spectra, posteriors
 
 FIRST = np.zeros(1, int)
 OWN_CUES = [name for name in CUES if name != "neural"]
@@ -146,6 +149,20 @@ def test_blocks_give_what_one_long_run_gives(name, stride, source):
     joined = np.vstack([outputs for _, outputs in blocks])
     assert len(joined) == -(-len(frames) // stride)
     np.testing.assert_allclose(joined, network.run(graph, frames)[: len(joined)], atol=1e-5)
+
+
+def test_the_phones_pieces_need_no_second_run_of_the_labeller(source, monkeypatch):
+    speech, pieced = source.speech, replace(source, most_pieces=4)
+    spectrogram = speech.sound.spectrogram
+    chances = np.vstack([block for _, block in posteriors(spectrogram, source.networks.labeller)])[:, 1:]
+    monkeypatch.delattr(network, "run")
+    pieces, spectra = CUES["phones"].pieces(pieced), moving_spectra(spectrogram, slice(0, len(chances)))
+    for piece in range(4):
+        own = chances * (pieced.piece_of == piece)[:, None]
+        counts, full = own.sum(axis=0), own.sum(axis=0) > 5
+        assert pieces.counts[piece] == pytest.approx(counts, abs=0.5)
+        slopes = (own.T @ spectra)[full, 64:] / counts[full, None]
+        assert pieces.values[piece, full, 64:] == pytest.approx(slopes, abs=0.03)
 
 
 def test_f0_level_agrees_with_praat(source, voices):
