@@ -39,11 +39,13 @@ class ContextCue(CellwiseCue):
         starts, ends, units = speech.tokens
         kinds = _KIND[np.pad(units, 1, constant_values=NO_UNIT)]
         cells = np.repeat((units * _KINDS + kinds[:-2]) * _KINDS + kinds[2:], ends - starts)[chosen]
-        cosines = cepstral_map(TELEPHONE_MELS, _CEPSTRA + 1)[:, 1:]
-        cepstra = speech.sound.spectrogram.mel[chosen] @ cosines - speech.channel @ cosines
+        cosines = cepstral_map(TELEPHONE_MELS, _CEPSTRA + 1).T[1:]
+        cepstra = (
+            (speech.sound.spectrogram.mel @ cosine)[chosen] - speech.channel @ cosine for cosine in cosines
+        )
         size, shape = len(UNITS) * _KINDS**2, (len(UNITS), _KINDS, _KINDS, -1)
         counts = np.bincount(cells, minlength=size).reshape(shape)
-        sums = np.stack([np.bincount(cells, column, size) for column in cepstra.T], axis=1).reshape(shape)
+        sums = np.stack([np.bincount(cells, column, size) for column in cepstra], axis=1).reshape(shape)
 
         def backed_off(axes: tuple[int, ...], wider: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             """(count, mean) over ``axes``, drawn toward a wider context's mean."""

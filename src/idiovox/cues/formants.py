@@ -24,30 +24,36 @@ class Vowel:
     f2_hz: float
 
 
-def _middles(source: Source, vowels: Sequence[str]) -> Measurement:
-    """Over three frames in the middle of each of these vowels: the mean log F1 to F3, then each one's F1 and F2."""
+def _middles(source: Source, vowels: Sequence[str]) -> np.ndarray:
+    """Three frames in the middle of each of these vowels."""
     starts, ends, units = source.speech.tokens
     chosen = np.isin(units, [UNITS.index(vowel) for vowel in vowels]) & (ends - starts >= 3)
     frames = (((starts + ends - 1) // 2)[chosen, None] + np.arange(-1, 2)).ravel()
-    frames = frames[:: len(frames) // _MOST_FRAMES + 1]
+    return frames[:: len(frames) // _MOST_FRAMES + 1]
+
+
+def _tracks(source: Source) -> tuple[np.ndarray, np.ndarray]:
+    """The units at the `_middles` of both kinds of vowel, and their log F1 to F3, from one pass over the audio."""
+    frames = np.union1d(_middles(source, _MONOPHTHONGS), _middles(source, _DIPHTHONGS))
     ceiling_hz = min(5500, source.speech.sound.spectrogram.bandwidth_hz or 0)
     tracks = [np.zeros((0, 3))]
     for block, samples in source.speech.sound.blocks():
         if len(inside := frames[(frames >= block.start) & (frames < block.stop)] - block.start):
             tracks.append(formant_track(samples, RATE_HZ, ceiling_hz=ceiling_hz, frames=inside)[:, :3])
-    log_hz, unit_at = np.log(np.concatenate(tracks)), source.speech.labelling.units[frames]
-    by_vowel = [log_hz[unit_at == UNITS.index(vowel), formant] for vowel in vowels for formant in (0, 1)]
-    return summarised([*((track, np.mean) for track in log_hz.T), *((x, np.median) for x in by_vowel)])
+    return source.speech.labelling.units[frames], np.log(np.concatenate(tracks))
 
 
-def _monophthongs(source: Source) -> Measurement:
-    return _middles(source, _MONOPHTHONGS)
+def _measured(source: Source, vowels: Sequence[str]) -> Measurement:
+    """The mean log F1 to F3 of these vowels, then each one's F1 and F2."""
+    (unit_at, log_hz), units = source.once(_tracks), [UNITS.index(vowel) for vowel in vowels]
+    by_vowel = [(log_hz[unit_at == unit, formant], np.median) for unit in units for formant in (0, 1)]
+    return summarised([*((track, np.mean) for track in log_hz[np.isin(unit_at, units)].T), *by_vowel])
 
 
 def vowel_formants(source: Source) -> list[Vowel]:
     """The median F1 and F2 of each vowel that has two tokens or more, diphthongs included."""
-    diphthongs = _vowels(_middles(source, _DIPHTHONGS), _DIPHTHONGS)
-    return _vowels(source.once(_monophthongs), _MONOPHTHONGS) + diphthongs
+    vowels = (*_MONOPHTHONGS, *_DIPHTHONGS)
+    return _vowels(_measured(source, vowels), vowels)
 
 
 def _vowels(side: Measurement, vowels: Sequence[str]) -> list[Vowel]:
@@ -65,7 +71,7 @@ class FormantCue(ScalarCue):
     units = ("Hz",) * 3
 
     def measure(self, source: Source) -> Measurement:
-        return source.once(_monophthongs)
+        return _measured(source, _MONOPHTHONGS)
 
     def vowels(self, side: Measurement) -> list[Vowel]:
         """The median F1 and F2 of each monophthong that has two tokens or more."""

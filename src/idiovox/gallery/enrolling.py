@@ -57,7 +57,15 @@ def take(system: System, recording: Recording) -> Taken:
     return Taken(excerpt, examined_again(excerpt, system, recording).profile(), cautions)
 
 
-def _add(db: Connection, name: str, recording: Recording, taken: Taken, system: System, stamp: str) -> bool:
+def _add(
+    db: Connection,
+    name: str,
+    recording: Recording,
+    taken: Taken,
+    system: System,
+    stamp: str,
+    read: rows.Reading,
+) -> bool:
     """False if the speaker has this recording already."""
     excerpt = taken.excerpt
     if held := rows.holder(db, excerpt.origin, excerpt.samples_sha256):
@@ -68,7 +76,7 @@ def _add(db: Connection, name: str, recording: Recording, taken: Taken, system: 
             )
         if held.exactly:
             return False
-    own = rows.profiles(db, name, stamp)
+    own = rows.profiles(db, name, stamp, read)
     if len(own) >= MOST_RECORDINGS:
         raise InputError(
             f"{recording}: {name!r} has {MOST_RECORDINGS} recordings, the most that a gallery keeps of one "
@@ -81,7 +89,7 @@ def _add(db: Connection, name: str, recording: Recording, taken: Taken, system: 
             subject=recording,
         )
     refuse_repeats([one for profile in (*own, taken.profile) for one in profile.prints], checked=len(own))
-    rows.save_profile(db, rows.insert(db, name, excerpt, taken.cautions), taken.profile, system, stamp)
+    rows.save_profile(db, rows.insert(db, name, excerpt, taken.cautions), taken.profile, system, stamp, read)
     return True
 
 
@@ -121,6 +129,8 @@ def enroll(
     names, recordings = [speaker_name(entry.speaker) for entry in entries], [e.recording for e in entries]
     system = load_system(system)
     stamp, added, refused, cautions = stamp_of(system), Counter[bool](), [], []
+    # Each recording needs its speaker's earlier profiles, which are unpacked once while that speaker lasts.
+    reading = functools.lru_cache(1)(lambda name: functools.cache(rows.unpacked))
     with ExitStack() as stack:
 
         @functools.cache
@@ -146,7 +156,7 @@ def enroll(
             db = database()
             try:
                 with transaction(db, write=True):
-                    added[_add(db, name, recording, taken, system, stamp)] += 1
+                    added[_add(db, name, recording, taken, system, stamp, reading(name))] += 1
                 cautions += [f"{recording}: {caution}" for caution in taken.cautions]
             except InputError as error:
                 refused.append(str(error))

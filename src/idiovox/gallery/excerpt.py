@@ -109,9 +109,8 @@ def examined_again(
     """The stored speech, as its source would be examined. Messages name it as ``called``."""
     stored, timeline = Recording(*samples_of(excerpt)), Timeline(excerpt.origin.spans)
     sound = analyse_sound(stored, most_hz=min(most_hz, system.most_hz))
-    kept = sound.kept or list(AudioReader(stored).blocks(RATE_HZ))  # never the source again
     facts = dataclasses.replace(sound.facts, channel=excerpt.origin.channel, duration_s=timeline.spans[-1][1])
-    sound = dataclasses.replace(sound, recording=called, facts=facts, timeline=timeline, kept=kept)
+    sound = dataclasses.replace(sound, recording=called, facts=facts, timeline=timeline)
     given = None if excerpt.phones is None else frame_units(sound, excerpt.phones)
     speech = Speech(sound, label(sound.spectrogram, system.networks.labeller, given), None, ())
     return Examination(speech, system.networks, system, excerpt.origin.sha256)

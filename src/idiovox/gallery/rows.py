@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -18,6 +18,8 @@ from idiovox.gallery.database import DamageError, verified
 from idiovox.gallery.excerpt import Excerpt, Origin, examined_again
 from idiovox.io.packing import pack, unpack
 from idiovox.recording import Recording
+
+type Reading = Callable[[bytes], Profile]
 
 _CHUNK = 200  # records; about 5 MB
 _ORIGIN = "recordings.name, sha256, channel, spans"
@@ -90,7 +92,11 @@ def holder(db: Connection, origin: Origin, samples_sha256: str | None = None) ->
     return None
 
 
-def profiles(db: Connection, speaker: str, stamp: str) -> list[Profile]:
+def unpacked(packed: bytes) -> Profile:
+    return unpack(packed, Profile)
+
+
+def profiles(db: Connection, speaker: str, stamp: str, read: Reading = unpacked) -> list[Profile]:
     """The profile of each of a speaker's usable recordings that has this stamp."""
     found = db.execute(
         "SELECT packed FROM speakers JOIN recordings ON speaker = speakers.id "
@@ -99,7 +105,7 @@ def profiles(db: Connection, speaker: str, stamp: str) -> list[Profile]:
         [speaker, stamp],
     )
     try:
-        return [unpack(packed, Profile) for (packed,) in found]
+        return [read(packed) for (packed,) in found]
     except ValueError as error:
         raise DamageError from error
 
@@ -124,7 +130,12 @@ def origins(db: Connection) -> Iterator[tuple[str, Origin, float | None]]:
 
 
 def save_profile(
-    db: Connection, recording: int, found: Profile | InputError, system: System, stamp: str
+    db: Connection,
+    recording: int,
+    found: Profile | InputError,
+    system: System,
+    stamp: str,
+    read: Reading = unpacked,
 ) -> None:
     """Keep a recording's profile, or why it has none.
 
@@ -153,7 +164,7 @@ def save_profile(
     ).fetchall():
         return
     try:
-        problem, both = None, prepare(pool(_in_one_band(db, name, system, stamp)), system)
+        problem, both = None, prepare(pool(_in_one_band(db, name, system, stamp, read)), system)
     except InputError as error:
         problem, both = str(error), np.zeros(0)
     db.execute("UPDATE speakers SET problem = ? WHERE id = ?", [problem, speaker])
@@ -171,9 +182,9 @@ def _keep_profile(db: Connection, recording: int, profile: Profile) -> None:
     db.execute("INSERT OR REPLACE INTO profiles VALUES (?, ?)", [recording, packed])
 
 
-def _in_one_band(db: Connection, speaker: str, system: System, stamp: str) -> list[Profile]:
+def _in_one_band(db: Connection, speaker: str, system: System, stamp: str, read: Reading) -> list[Profile]:
     """A speaker's profiles. If any is narrowband, the others are measured again in its band, and kept so."""
-    own = profiles(db, speaker, stamp)
+    own = profiles(db, speaker, stamp, read)
     if len({profile.narrow for profile in own}) < 2:
         return own
     for recording, packed in db.execute(
@@ -181,10 +192,10 @@ def _in_one_band(db: Connection, speaker: str, system: System, stamp: str) -> li
         "JOIN profiles ON recording = recordings.id WHERE speakers.name = ?",
         [speaker],
     ).fetchall():
-        if not unpack(packed, Profile).narrow and (kept := excerpt(db, recording)):
+        if not read(packed).narrow and (kept := excerpt(db, recording)):
             narrowed = examined_again(kept, system, Recording(kept.origin.name), most_hz=NARROW_HZ)
             _keep_profile(db, recording, profile_of(narrowed, system.cues))
-    return profiles(db, speaker, stamp)
+    return profiles(db, speaker, stamp, read)
 
 
 def records(db: Connection, dtype: np.dtype, *, narrow: bool) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
