@@ -179,4 +179,4 @@ def test_a_system_of_open_speech_gives_weaker_lrs_by_telephone(voices):
     before, after = (
         idiovox.score([calls], system=one)[0].log10_lr for one in (plain, open_speech.tempered(plain))
     )
-    assert before > 0.5 and after == pytest.approx(0.6 * before, abs=1e-3)
+    assert before > 0.5 and after == pytest.approx(0.75 * before, abs=1e-3)

@@ -15,7 +15,7 @@ from idiovox.io.atomic import replacing
 from idiovox.recording import Entry, Recording
 from idiovox.stats.performance import performance
 
-_TEMPER = 0.6
+_TEMPER = 0.75  # about what calibrating on more corpora does to the telephone weights
 POPULATION = "adults reading audiobooks or saying single words at home, in English"
 ARCHIVES = (
     Download(
