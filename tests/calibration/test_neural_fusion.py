@@ -27,14 +27,19 @@ def prior(*weights):
 
 
 @pytest.mark.parametrize(
-    ("gaps", "weight"), [((1.5, 1.5, 1.5), 1.5), ((2, 0, 0), 0)], ids=["all", "one corpus"]
+    ("gaps", "weight"), [((1.5, 1.5, 1.5), 1.5 / 4), ((2, 0, 0), 0)], ids=["all", "one corpus"]
 )
-def test_the_traits_get_weight_only_if_they_help_on_a_corpus_left_out(gaps, weight):
+def test_the_traits_get_a_quarter_of_their_weight_and_only_if_they_help_on_a_corpus_left_out(gaps, weight):
     (fusion,), worth = fused_with_network([trials(gaps)], CUES, [prior(1.0, 1.0)])
-    np.testing.assert_allclose(fusion.weights * np.log(10), [0, weight, 3], rtol=0.12)
+    gap, variance = 1.5 * weight + 3 * 3, weight**2 + 3**2  # of their sum
+    np.testing.assert_allclose(
+        fusion.weights * np.log(10), np.array([0, weight, 3]) * gap / variance, rtol=0.12
+    )
     assert [(one.cue, one.weighted) for one in worth] == [("traits", bool(weight)), ("neural", True)]
 
 
-def test_an_adapted_system_keeps_the_network_s_partners():
+def test_an_adapted_system_keeps_the_network_s_partners_in_their_proportions():
     (fusion,), _ = fused_with_network([trials((1.5, 1.5, 1.5))], CUES, [prior(1.0, 0.0, 1.0)])
-    np.testing.assert_allclose(fusion.weights * np.log(10), [2, 0, 3], rtol=0.15)
+    np.testing.assert_allclose(
+        fusion.weights * np.log(10), [2.5, 0, 2.5], rtol=0.1
+    )  # a gap of 5 over a variance of 2
