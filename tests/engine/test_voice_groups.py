@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from idiovox.engine.voice_groups import LEAST_WINDOWS, Windows, best_path, joined, likest, unsureness
+from idiovox.engine.voice_groups import LEAST_WINDOWS, Windows, best_path, joined, likest, returns, unsureness
 from idiovox.stats.subspaces import unit_length
 
 
@@ -71,6 +71,11 @@ def test_groups_have_no_gaps_and_none_is_too_small(turns, frozen):
     windows = Windows(np.eye(6, dtype=np.float32)[speakers] if frozen else spoken_by(speakers))
     for start in (windows.halves(), windows.clusters(), np.unique(speakers, return_inverse=True)[1]):
         assert np.bincount(windows.settled(start)).min() >= LEAST_WINDOWS
+
+
+def test_two_groups_take_turns_whoever_speaks_between_them():
+    assert returns(np.array([0, 0, 1, 2, 2, 1, 0, 1])).tolist() == [[0, 2, 1], [0, 0, 1], [0, 0, 0]]
+    assert not returns(np.array([0, 0, 1, 1])).any()
 
 
 def test_the_likest_pair_is_joined():

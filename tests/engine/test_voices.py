@@ -48,6 +48,12 @@ def test_a_loop_of_one_speaker_is_one_voice(name, length_s, voices):
     assert idiovox.inspect((np.tile(voices[name][: length_s * RATE + 77], 8), RATE)).voices == ()
 
 
+@pytest.mark.parametrize("allison", ["allison-en-1", "allison-es"])
+def test_two_alike_voices_that_take_turns_are_found(allison, voices):
+    samples = in_turns([voices[allison], voices["june-fr-1"]], 5, 3)
+    assert_turns(idiovox.inspect((samples, RATE)).voices, 2, 5, 3)
+
+
 def test_a_loop_of_two_speakers_has_all_their_turns(voices, man):
     both = in_turns([voices["allison-en-1"], man], 6, 2)
     assert_turns(idiovox.inspect((np.tile(both, 3), RATE)).voices, 2, 6, 6)

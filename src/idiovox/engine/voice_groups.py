@@ -109,6 +109,14 @@ def unsureness(sizes: np.ndarray) -> np.ndarray:
     return np.sqrt(shares + shares[:, None])
 
 
+def returns(groups: np.ndarray) -> np.ndarray:
+    """(groups, groups) above the diagonal, how often either of two groups comes back after the other."""
+    turns, table = groups[np.diff(groups, prepend=-1) != 0], np.zeros((groups.max() + 1,) * 2)
+    for first, second in zip(*np.triu_indices(len(table), 1), strict=True):
+        table[first, second] = np.count_nonzero(np.diff(turns[(turns == first) | (turns == second)])) - 1
+    return table
+
+
 def likest(table: np.ndarray, least: float) -> tuple[int, int] | None:
     """The two groups with the highest figure above a table's diagonal, if it reaches ``least``."""
     above = np.where(np.tri(len(table), dtype=bool), -np.inf, table)

@@ -14,7 +14,15 @@ from idiovox.engine.model import Profile, System
 from idiovox.engine.profiling import marks_and_repeats, pool, profile_of
 from idiovox.engine.refusals import LEAST_SPEECH_S, refusal
 from idiovox.engine.scoring import by_pairing, conditions_and_trust, cue_scores, prepare
-from idiovox.engine.voice_groups import ENOUGH_WINDOWS, LEAST_WINDOWS, Windows, joined, likest, unsureness
+from idiovox.engine.voice_groups import (
+    ENOUGH_WINDOWS,
+    LEAST_WINDOWS,
+    Windows,
+    joined,
+    likest,
+    returns,
+    unsureness,
+)
 from idiovox.intervals import Interval
 from idiovox.phones.labeller import runs
 from idiovox.phones.speech import Speech, analyse_sound, label_speech
@@ -22,8 +30,9 @@ from idiovox.recording import Recording
 from idiovox.stats.subspaces import unit_length
 from idiovox.timeline import overlap
 
-_ONE_VOICE = {"wide": 1.65, "narrow": 2.3}  # chosen on meetings of training speakers
+_ONE_VOICE = {"wide": 1.55, "narrow": 2.2}  # chosen on meetings of training speakers
 _SHORTNESS = 3.5  # short speech scores low whoever speaks
+_RETURN, _MOST_RETURNS = 0.15, 3  # one person's sessions seldom take turns, and two people do
 _BLOCK = 1000  # windows
 _STRETCH = 8  # windows of a large group that are heard together
 _HEARD_PAUSE = 50  # frames
@@ -78,7 +87,8 @@ def _judged(
 
 
 def _sameness(windows: Windows, groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    return windows.likeness(groups) + scores + _SHORTNESS * unsureness(np.bincount(groups))
+    taking_turns = _RETURN * np.minimum(returns(groups), _MOST_RETURNS)
+    return windows.likeness(groups) + scores + _SHORTNESS * unsureness(np.bincount(groups)) - taking_turns
 
 
 def _band(speech: Speech) -> str:
