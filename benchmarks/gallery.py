@@ -55,7 +55,8 @@ def searches(folder, sizes=(1_000, 10_000)):
     for first, size in zip((0, *sizes), sizes, strict=False):
         with database.opened(path, "create") as db, database.transaction(db, write=True):
             for name in map(str, range(first, size)):
-                recording = rows.insert(db, name, dataclasses.replace(taken.excerpt, samples_sha256=name), ())
+                flac = dataclasses.replace(taken.flac, samples_sha256=name)
+                recording = rows.insert(db, name, taken.excerpt, flac, ())
                 rows.save_profile(db, recording, _other_voice(taken.profile, rng), SYSTEM, stamp)
         work = f"identify among {size:,} speakers, after profiling"
         yield Row(work, cpu_s(lambda: search(path, query, found, SYSTEM), 3))

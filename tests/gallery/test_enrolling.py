@@ -23,6 +23,8 @@ from idiovox.intervals import Interval, Tier
 from idiovox.io.audio.reader import sha256
 from idiovox.io.packing import pack
 
+TABLES = ("recordings", "speech", "profiles", "records")
+
 
 def query(path, sql):
     with closing(sqlite3.connect(path)) as db:
@@ -59,9 +61,11 @@ def test_the_file_is_private_and_holds_the_source_samples_without_folders(galler
 @given(st.sampled_from([8000, 11025, 16000, 44100]), st.floats(-6, 5), st.integers(1, 9000))
 def test_stored_samples_keep_any_level_and_rate(rate_hz, log10_level, length):
     samples = np.random.default_rng(0).uniform(-1, 1, 100 + length) * 10**log10_level
-    stored = excerpt.samples_of(excerpt.excerpt_of(Recording(samples, rate_hz))[0])
-    assert stored[1] == min(rate_hz, 16000)
-    kept, source = (np.diff(read_samples(audio, 16000)) for audio in (stored, (samples, rate_hz)))  # no DC
+    about, taken, _ = excerpt.excerpt_of(Recording(samples, rate_hz))
+    stored = excerpt.samples_in(io.BytesIO(taken.encoded().content), about)
+    assert stored.rate_hz == min(rate_hz, 16000)
+    both = ((np.vstack([*stored.read([])]), stored.rate_hz), (samples, rate_hz))
+    kept, source = (np.diff(read_samples(audio, 16000)) for audio in both)  # no DC
     np.testing.assert_allclose(kept, source, atol=4e-6 * 10**log10_level)
 
 
@@ -87,8 +91,48 @@ def test_another_system_rebuilds_what_a_fresh_gallery_holds_without_the_sources(
 
 def test_long_stored_speech_is_not_read_from_its_examined_again(examples, monkeypatch):
     monkeypatch.setattr("idiovox.phones.speech._KEPT_SAMPLES", 10)
-    stored, _ = excerpt.excerpt_of(Recording(examples / "june-fr-1.flac", spans=((0, 4),)))
-    assert len(excerpt.examined_again(stored, idiovox.load_system(), Recording("gone.wav")).f0_hz) == 400
+    about, samples, _ = excerpt.excerpt_of(Recording(examples / "june-fr-1.flac", spans=((0, 4),)))
+    stored = excerpt.samples_in(io.BytesIO(samples.encoded().content), about)
+    assert (
+        len(excerpt.examined_again(about, stored, idiovox.load_system(), Recording("gone.wav")).f0_hz) == 400
+    )
+
+
+@pytest.fixture
+def all_is_long(monkeypatch):
+    def start():
+        monkeypatch.setattr(excerpt, "_HELD_SAMPLES", 10)
+        monkeypatch.setattr(rebuilding, "_CARRIED_BYTES", 10)
+        monkeypatch.setattr("idiovox.phones.speech._KEPT_SAMPLES", 10)
+
+    return start
+
+
+def test_long_speech_is_stored_and_rebuilt_as_short_speech_is(labelled, examples, tmp_path, all_is_long):
+    narrow = dataclasses.replace(idiovox.load_system(), most_hz=4000.0)
+    june = [
+        Recording(read_samples(examples / f"june-fr-{n}.flac", hz), hz) for n, hz in ((1, 44100), (2, 8000))
+    ]
+    entries = [Entry(labelled, "A"), *(Entry(recording, "June") for recording in june)]
+
+    def contents(path):
+        assert enroll(path, entries, run=Run(jobs=1)).added == 3
+        yield [query(path, f"SELECT * FROM {table}") for table in TABLES]
+        identify(path, examples / "allison-es.flac", system=narrow, run=Run(jobs=1))
+        yield [query(path, f"SELECT * FROM {table}") for table in TABLES]
+
+    held = [*contents(tmp_path / "held.db")]
+    all_is_long()
+    assert enrolling.take(narrow, labelled).flac is None
+    assert [*contents(tmp_path / "streamed.db")] == held
+
+
+def test_a_long_source_that_changes_before_it_is_stored_is_refused(labelled, examples, all_is_long):
+    all_is_long()
+    about = enrolling.take(idiovox.load_system(), labelled).excerpt
+    shutil.copy(examples / "allison-en-1.flac", labelled.source)
+    with pytest.raises(InputError, match="changed while it was being enrolled"):
+        excerpt.encoded_from_source(about, labelled)
 
 
 def test_a_new_version_rebuilds_once(gallery, examples, monkeypatch):

@@ -15,7 +15,7 @@ from idiovox.engine.shared_audio import refuse_repeats
 from idiovox.errors import InputError, SharedAudioError
 from idiovox.gallery import rows
 from idiovox.gallery.database import opened, transaction
-from idiovox.gallery.excerpt import Excerpt, examined_again, excerpt_of
+from idiovox.gallery.excerpt import Excerpt, Flac, encoded_from_source, examined_again, excerpt_of
 from idiovox.gallery.rebuilding import rebuild, stamp_of
 from idiovox.gallery.speakers import speaker_name
 from idiovox.io.tables.corpus import CorpusLike, as_corpus
@@ -46,15 +46,19 @@ class Enrolment:
 
 @dataclass(frozen=True, eq=False)
 class Taken:
+    """``flac`` is None for long speech, which is encoded only when its turn comes to be stored."""
+
     excerpt: Excerpt
+    flac: Flac | None
     profile: Profile
     cautions: tuple[str, ...]
 
 
 def take(system: System, recording: Recording) -> Taken:
     """The profile is that of the stored speech, so that rebuilding gives the same one."""
-    excerpt, cautions = excerpt_of(recording)
-    return Taken(excerpt, examined_again(excerpt, system, recording).profile(), cautions)
+    excerpt, samples, cautions = excerpt_of(recording)
+    profile = examined_again(excerpt, samples, system, recording).profile()
+    return Taken(excerpt, samples.encoded() if samples.brief else None, profile, cautions)
 
 
 def _add(
@@ -67,8 +71,8 @@ def _add(
     read: rows.Reading,
 ) -> bool:
     """False if the speaker has this recording already."""
-    excerpt = taken.excerpt
-    if held := rows.holder(db, excerpt.origin, excerpt.samples_sha256):
+    excerpt, flac = taken.excerpt, taken.flac or encoded_from_source(taken.excerpt, recording)
+    if held := rows.holder(db, excerpt.origin, flac.samples_sha256):
         if held.speaker != name:
             raise InputError(
                 f"{recording}: cannot be enrolled for {name!r}, because {held.speaker!r} has the same audio "
@@ -89,7 +93,9 @@ def _add(
             subject=recording,
         )
     refuse_repeats([one for profile in (*own, taken.profile) for one in profile.prints], checked=len(own))
-    rows.save_profile(db, rows.insert(db, name, excerpt, taken.cautions), taken.profile, system, stamp, read)
+    row = rows.insert(db, name, excerpt, flac, taken.cautions)
+    del flac  # the speaker's recordings may now be measured again
+    rows.save_profile(db, row, taken.profile, system, stamp, read)
     return True
 
 

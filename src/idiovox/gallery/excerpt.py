@@ -4,7 +4,9 @@ import dataclasses
 import hashlib
 import io
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from sqlite3 import Blob
 
 import numpy as np
 import soundfile
@@ -13,7 +15,9 @@ from idiovox.dsp.features import RATE_HZ
 from idiovox.engine.examining import Examination
 from idiovox.engine.model import System
 from idiovox.errors import InputError
+from idiovox.gallery.database import DamageError
 from idiovox.io.audio.reader import AudioReader, open_sound, sha256
+from idiovox.io.audio.sound import Chunks, Ranges, Sound, to_float
 from idiovox.phones.labelled import selected_phones
 from idiovox.phones.labeller import label
 from idiovox.phones.speech import Speech, analyse_sound, frame_units
@@ -22,6 +26,9 @@ from idiovox.timeline import Spans, Timeline, overlap
 
 MOST_HOURS = 2
 _BITS = 24
+_HELD_SAMPLES = 600 * RATE_HZ  # more are decoded each time that they are needed
+
+type FlacFile = io.BytesIO | Blob
 
 
 @dataclass(frozen=True)
@@ -46,69 +53,123 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class Excerpt:
-    """The selected speech, joined end to end.
+    """What is kept beside the selected speech, which is joined end to end.
 
     Attributes:
-        flac: Mono. The source's own samples if its rate is 16 kHz or less, else resampled to 16 kHz.
-        samples_sha256: Of the FLAC's samples, so that it is the same from any encoder.
         full_scale: The source's level, where 1 is its own full scale, at the FLAC's full scale.
         phones: The user's labels as (start, end, IPA) in the source's time; None if there were none.
     """
 
     origin: Origin
-    flac: bytes
-    samples_sha256: str
     full_scale: float
     phones: tuple[tuple[float, float, str], ...] | None
 
 
-def excerpt_of(recording: Recording) -> tuple[Excerpt, tuple[str, ...]]:
+@dataclass(frozen=True, eq=False)
+class Flac:
+    """``samples_sha256`` is of its samples, so that it is the same from any encoder."""
+
+    content: bytes
+    samples_sha256: str
+
+
+class Samples(Sound):
+    """An excerpt's mono samples: the source's own if its rate is 16 kHz or less, else resampled to 16 kHz.
+
+    ``steps`` gives them in chunks, as the FLAC holds them: in the high bits of 32-bit integers.
+    """
+
+    def __init__(self, steps: Callable[[], Chunks], rate_hz: int, full_scale: float, length: int = 0) -> None:
+        super().__init__("The enrolled speech", rate_hz, 1, "flac", length)
+        self._steps, self._full_scale = steps, np.float32(full_scale)
+
+    @property
+    def brief(self) -> bool:
+        """Whether they are few enough to hold in memory beside other work."""
+        return self.length <= _HELD_SAMPLES
+
+    def read(self, ranges: Ranges) -> Chunks:
+        """All of them, at the source's level: the selection has been made."""
+        return (to_float(steps, 32)[:, None] * self._full_scale for steps in self._steps())
+
+    def encoded(self) -> Flac:
+        buffer, digest = io.BytesIO(), hashlib.sha256()
+        with soundfile.SoundFile(buffer, "w", self.rate_hz, 1, f"PCM_{_BITS}", format="FLAC") as file:
+            for steps in self._steps():
+                digest.update(steps.data)
+                file.write(steps)
+        return Flac(buffer.getvalue(), digest.hexdigest())
+
+
+def excerpt_of(recording: Recording) -> tuple[Excerpt, Samples, tuple[str, ...]]:
     """A recording's selected speech, and the cautions about its reading."""
-    reader, sound, blocks, count = AudioReader(recording), open_sound(recording), [], 0
-    rate_hz = min(int(sound.rate_hz), RATE_HZ)
-    for block in reader.mono(sound) if rate_hz == sound.rate_hz else reader.blocks(rate_hz):
-        blocks.append(block)
+    reader, held, count, peak = AudioReader(recording), list[np.ndarray](), 0, 0.0
+    blocks, rate_hz = _selected(reader)
+    for block in blocks():
         if (count := count + len(block)) > MOST_HOURS * 3600 * rate_hz:
             raise InputError(
                 f"{recording}: more than {MOST_HOURS} hours are selected, the most that a gallery keeps of "
                 "one recording.",
                 "Select a part with {span}.",
             )
+        peak = max(peak, np.abs(block).max(initial=0))
+        held = [*held, block] if count <= _HELD_SAMPLES else []
     facts, phones, cautions = reader.facts, None, tuple[str, ...]()
     if recording.labels is not None:
         given, cautions = selected_phones(recording, facts, reader.timeline)
         phones = tuple((phone.start, phone.end, phone.ipa) for phone in given)
-    full_scale = 2.0 ** math.frexp(max((np.abs(block).max(initial=0) for block in blocks), default=0))[1]
-    name = recording.name.encode(errors="replace").decode()
+    name, full_scale = recording.name.encode(errors="replace").decode(), 2.0 ** math.frexp(peak)[1]
     origin = Origin(name, sha256(recording), facts.channel, reader.timeline.spans)
-    excerpt = Excerpt(origin, *_encoded(blocks, rate_hz, full_scale), full_scale, phones)
-    return excerpt, (*facts.cautions, *cautions)
+    samples = Samples(lambda: _rounded(held or blocks(), full_scale), rate_hz, full_scale, count)
+    return Excerpt(origin, full_scale, phones), samples, (*facts.cautions, *cautions)
 
 
-def _encoded(blocks: list[np.ndarray], rate_hz: int, full_scale: float) -> tuple[bytes, str]:
-    buffer, digest, most = io.BytesIO(), hashlib.sha256(), 2 ** (_BITS - 1)
-    with soundfile.SoundFile(buffer, "w", rate_hz, 1, f"PCM_{_BITS}", format="FLAC") as file:
-        for block in blocks:
-            steps = np.minimum(np.rint(block.astype(float) / full_scale * most), most - 1)
-            samples = steps.astype("<i4") << (32 - _BITS)
-            digest.update(samples.data)
-            file.write(samples)
-    return buffer.getvalue(), digest.hexdigest()
+def encoded_from_source(excerpt: Excerpt, recording: Recording) -> Flac:
+    """The speech that `excerpt_of` found in this recording, read once more."""
+    blocks, rate_hz = _selected(reader := AudioReader(recording))
+    flac = Samples(lambda: _rounded(blocks(), excerpt.full_scale), rate_hz, excerpt.full_scale).encoded()
+    if (sha256(recording), reader.timeline.spans) != (excerpt.origin.sha256, excerpt.origin.spans):
+        raise InputError("it changed while it was being enrolled.", "Enroll it again.", subject=recording)
+    return flac
 
 
-def samples_of(excerpt: Excerpt) -> tuple[np.ndarray, int]:
-    """Float32 (n,) at the source's level, and their rate in Hz."""
-    samples, rate_hz = soundfile.read(io.BytesIO(excerpt.flac), dtype="float32")
-    samples *= np.float32(excerpt.full_scale)
-    return samples, rate_hz
+def _selected(reader: AudioReader) -> tuple[Callable[[], Chunks], int]:
+    """What reads the samples to keep, and their rate in Hz."""
+    source_hz = open_sound(reader.recording).rate_hz
+    if source_hz == (rate_hz := min(int(source_hz), RATE_HZ)):
+        return lambda: reader.mono(open_sound(reader.recording)), rate_hz
+    return lambda: reader.blocks(rate_hz), rate_hz
+
+
+def _rounded(blocks: Iterable[np.ndarray], full_scale: float) -> Chunks:
+    most = 2 ** (_BITS - 1)
+    for block in blocks:
+        steps = np.minimum(np.rint(block.astype(float) / full_scale * most), most - 1)
+        yield steps.astype("<i4") << (32 - _BITS)
+
+
+def samples_in(flac: FlacFile, excerpt: Excerpt) -> Samples:
+    """They can be read while ``flac`` is open."""
+
+    def steps() -> Chunks:
+        flac.seek(0)
+        with soundfile.SoundFile(flac, "r") as file:
+            while left := file.frames - file.tell():
+                if not len(chunk := file.read(min(left, 2**19), "int32")):
+                    raise DamageError
+                yield chunk
+
+    flac.seek(0)
+    with soundfile.SoundFile(flac, "r") as file:
+        return Samples(steps, file.samplerate, excerpt.full_scale, file.frames)
 
 
 def examined_again(
-    excerpt: Excerpt, system: System, called: Recording, *, most_hz: float = math.inf
+    excerpt: Excerpt, samples: Samples, system: System, called: Recording, *, most_hz: float = math.inf
 ) -> Examination:
     """The stored speech, as its source would be examined. Messages name it as ``called``."""
-    stored, timeline = Recording(*samples_of(excerpt)), Timeline(excerpt.origin.spans)
-    sound = analyse_sound(stored, most_hz=min(most_hz, system.most_hz))
+    whole, timeline = Recording(excerpt.origin.name), Timeline(excerpt.origin.spans)
+    sound = analyse_sound(whole, most_hz=min(most_hz, system.most_hz), sound=samples)
     facts = dataclasses.replace(sound.facts, channel=excerpt.origin.channel, duration_s=timeline.spans[-1][1])
     sound = dataclasses.replace(sound, recording=called, facts=facts, timeline=timeline)
     given = None if excerpt.phones is None else frame_units(sound, excerpt.phones)

@@ -1,24 +1,25 @@
 """Makes the profiles again from the stored speech when the system or idiovox has changed."""
 
 import functools
-from collections.abc import Iterator
+import io
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from sqlite3 import Connection
 
 from idiovox.engine.model import Profile, System
-from idiovox.engine.profiling import profile_of
 from idiovox.errors import InputError
 from idiovox.gallery import rows
 from idiovox.gallery.database import check_throughout, transaction
-from idiovox.gallery.excerpt import Excerpt, examined_again
-from idiovox.recording import Recording, StrPath
+from idiovox.gallery.excerpt import Excerpt
+from idiovox.recording import StrPath
 from idiovox.runs.parallel import Run, map_recordings
 
 PROFILE_FORMAT = 3
 """Of the stored profiles and records. Those of another format are made again from the stored speech."""
 _ATTEMPTS = 3
+_CARRIED_BYTES = 2**25  # a larger FLAC is not copied for a worker, but read in place by this process
 
 
 def stamp_of(system: System) -> str:
@@ -36,14 +37,17 @@ class _Stored:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def __iter__(self) -> Iterator[Excerpt | None]:
-        return (rows.excerpt(self.db, recording) for recording in self.ids)
+    def __iter__(self) -> Iterator[tuple[Excerpt, io.BytesIO] | None]:
+        return map(self._copy, self.ids)
+
+    def _copy(self, recording: int) -> tuple[Excerpt, io.BytesIO] | None:
+        with transaction(self.db, write=False), rows.speech(self.db, recording) as kept:
+            return kept and (kept[0], io.BytesIO(kept[1][:]))
 
 
-def _profiled(system: System, excerpt: Excerpt | None) -> Profile:
-    if excerpt is None:
-        raise InputError("It has been removed.")
-    return profile_of(examined_again(excerpt, system, Recording(excerpt.origin.name)), system.cues)
+def _profiled_in_place(db: Connection, system: System, recording: int) -> Profile:
+    with transaction(db, write=False), rows.speech(db, recording) as kept:
+        return rows.profiled(system, kept)
 
 
 def _stale(db: Connection, stamp: str) -> list[int]:
@@ -57,11 +61,19 @@ def rebuild(db: Connection, system: System, run: Run | None) -> None:
         return
     with transaction(db, write=False):
         check_throughout(db)
-    work = functools.partial(_profiled, system)
-    found = map_recordings(work, _Stored(db, stale), run=run, label="Rebuilding the profiles")
-    for recording, result in zip(stale, found, strict=True):
-        with transaction(db, write=True):
-            rows.save_profile(db, recording, result, system, stamp)
+        sizes = dict(db.execute("SELECT recording, length(flac) FROM speech").fetchall())
+
+    def save(recordings: list[int], work: Callable, items: Iterable, run: Run | None) -> None:
+        found = map_recordings(work, items, run=run, label="Rebuilding the profiles")
+        for recording, result in zip(recordings, found, strict=True):
+            with transaction(db, write=True):
+                rows.save_profile(db, recording, result, system, stamp)
+
+    if short := [row for row in stale if sizes.get(row, 0) <= _CARRIED_BYTES]:
+        save(short, functools.partial(rows.profiled, system), _Stored(db, short), run)
+    if long := [row for row in stale if sizes.get(row, 0) > _CARRIED_BYTES]:
+        here = Run(jobs=1, progress=bool(run and run.progress))
+        save(long, functools.partial(_profiled_in_place, db, system), long, here)
 
 
 @contextmanager

@@ -2,9 +2,11 @@
 
 import dataclasses
 import json
+import math
 import zlib
 from collections.abc import Callable, Iterator
-from sqlite3 import Connection
+from contextlib import contextmanager
+from sqlite3 import Blob, Connection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +17,7 @@ from idiovox.engine.profiling import pool, profile_of
 from idiovox.engine.scoring import prepare
 from idiovox.errors import InputError
 from idiovox.gallery.database import DamageError, verified
-from idiovox.gallery.excerpt import Excerpt, Origin, examined_again
+from idiovox.gallery.excerpt import Excerpt, Flac, FlacFile, Origin, examined_again, samples_in
 from idiovox.io.packing import pack, unpack
 from idiovox.recording import Recording
 
@@ -38,7 +40,7 @@ def _origin(name: str, sha256: str, channel: int, spans: str) -> Origin:
     return Origin(name, sha256, channel, _listed(spans))
 
 
-def insert(db: Connection, speaker: str, excerpt: Excerpt, cautions: tuple[str, ...]) -> int:
+def insert(db: Connection, speaker: str, excerpt: Excerpt, flac: Flac, cautions: tuple[str, ...]) -> int:
     """Keep a recording's speech, and its speaker if new. Returns the recording's id."""
     origin = excerpt.origin
     db.execute("INSERT OR IGNORE INTO speakers (name) VALUES (?)", [speaker])
@@ -46,27 +48,52 @@ def insert(db: Connection, speaker: str, excerpt: Excerpt, cautions: tuple[str, 
     recording = db.execute(
         "INSERT INTO recordings (speaker, name, sha256, channel, spans, samples_sha256, cautions) "
         "SELECT id, ?, ?, ?, ?, ?, ? FROM speakers WHERE name = ?",
-        [*source, excerpt.samples_sha256, json.dumps(cautions), speaker],
+        [*source, flac.samples_sha256, json.dumps(cautions), speaker],
     ).lastrowid
     assert recording
     db.execute(
-        "INSERT INTO speech VALUES (?, ?, ?, ?, ?)",
-        [recording, excerpt.full_scale, json.dumps(excerpt.phones), zlib.crc32(excerpt.flac), excerpt.flac],
+        "INSERT INTO speech VALUES (?, ?, ?, ?, zeroblob(?))",  # SQLite would copy a bound value twice
+        [
+            recording,
+            excerpt.full_scale,
+            json.dumps(excerpt.phones),
+            zlib.crc32(flac.content),
+            len(flac.content),
+        ],
     )
+    with db.blobopen("speech", "flac", recording) as blob:
+        blob.write(flac.content)
     return recording
 
 
-def excerpt(db: Connection, recording: int) -> Excerpt | None:
-    """None if it has been removed."""
+@contextmanager
+def speech(db: Connection, recording: int) -> Iterator[tuple[Excerpt, Blob] | None]:
+    """A recording's excerpt and its checked FLAC, which is read in place. None if it has been removed."""
     found = db.execute(
-        f"SELECT {_ORIGIN}, samples_sha256, full_scale, phones, crc, flac "
-        "FROM recordings LEFT JOIN speech ON recording = id WHERE id = ?",
+        f"SELECT {_ORIGIN}, full_scale, phones, crc FROM recordings LEFT JOIN speech ON recording = id "
+        "WHERE id = ?",
         [recording],
     ).fetchall()
     if not found:
-        return None
-    [(*origin, samples_sha256, full_scale, phones, crc, flac)] = found
-    return Excerpt(_origin(*origin), verified(flac, crc), samples_sha256, full_scale, _listed(phones))
+        yield None
+        return
+    [(*origin, full_scale, phones, stored_crc)] = found
+    with db.blobopen("speech", "flac", recording, readonly=True) as flac:
+        crc = 0
+        while part := flac.read(2**20):
+            crc = zlib.crc32(part, crc)
+        if crc != stored_crc:
+            raise DamageError
+        yield Excerpt(_origin(*origin), full_scale, _listed(phones)), flac
+
+
+def profiled(system: System, kept: tuple[Excerpt, FlacFile] | None, *, most_hz: float = math.inf) -> Profile:
+    """The profile of what `speech` gave."""
+    if kept is None:
+        raise InputError("It has been removed.")
+    excerpt, flac = kept
+    samples, called = samples_in(flac, excerpt), Recording(excerpt.origin.name)
+    return profile_of(examined_again(excerpt, samples, system, called, most_hz=most_hz), system.cues)
 
 
 class Holder(NamedTuple):
@@ -192,9 +219,9 @@ def _in_one_band(db: Connection, speaker: str, system: System, stamp: str, read:
         "JOIN profiles ON recording = recordings.id WHERE speakers.name = ?",
         [speaker],
     ).fetchall():
-        if not read(packed).narrow and (kept := excerpt(db, recording)):
-            narrowed = examined_again(kept, system, Recording(kept.origin.name), most_hz=NARROW_HZ)
-            _keep_profile(db, recording, profile_of(narrowed, system.cues))
+        if not read(packed).narrow:
+            with speech(db, recording) as kept:
+                _keep_profile(db, recording, profiled(system, kept, most_hz=NARROW_HZ))
     return profiles(db, speaker, stamp, read)
 
 

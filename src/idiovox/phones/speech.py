@@ -12,6 +12,7 @@ from idiovox.dsp.ltas import LtasAccumulator
 from idiovox.dsp.spectrogram import Spectrogram, SpectrogramAccumulator
 from idiovox.intervals import Phone
 from idiovox.io.audio.reader import AudioFacts, AudioReader
+from idiovox.io.audio.sound import Sound
 from idiovox.phones.inventory import NO_UNIT, UNIT_CLASS, UNITS, nearest_unit
 from idiovox.phones.labeller import Labelling, label, runs
 from idiovox.recording import Recording
@@ -49,9 +50,11 @@ class AnalysedSound:
         return list(zip(starts_s.round(4).tolist(), ends_s.round(4).tolist(), strict=True))
 
 
-def analyse_sound(recording: Recording, *, most_hz: float = RATE_HZ / 2) -> AnalysedSound:
-    """Decode a recording into spectra, in memory that is small for any length."""
-    reader, spectra, ltas = AudioReader(recording), SpectrogramAccumulator(), LtasAccumulator(RATE_HZ)
+def analyse_sound(
+    recording: Recording, *, most_hz: float = RATE_HZ / 2, sound: Sound | None = None
+) -> AnalysedSound:
+    """Decode a recording, or a ``sound`` in its place, into spectra, in memory that is small for any length."""
+    reader, spectra, ltas = AudioReader(recording, sound), SpectrogramAccumulator(), LtasAccumulator(RATE_HZ)
     kept, count = list[np.ndarray](), 0
     for block in reader.blocks(RATE_HZ):
         spectra.add(block)

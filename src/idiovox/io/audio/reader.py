@@ -51,13 +51,16 @@ class AudioFacts:
 
 
 class AudioReader:
-    """Reads a recording in bounded memory. ``facts`` and ``timeline`` are set once `blocks` has ended."""
+    """Reads a recording in bounded memory. ``facts`` and ``timeline`` are set once `blocks` has ended.
+
+    A ``sound`` takes the place of the recording's source.
+    """
 
     facts: AudioFacts
     timeline: Timeline
 
-    def __init__(self, recording: RecordingLike) -> None:
-        self.recording = as_recording(recording)
+    def __init__(self, recording: RecordingLike, sound: Sound | None = None) -> None:
+        self.recording, self._sound = as_recording(recording), sound
 
     def blocks(self, rate_hz: float | None = None) -> Iterator[np.ndarray]:
         """The selected channel and times, joined end to end, without DC offset.
@@ -69,7 +72,7 @@ class AudioReader:
             Float32 arrays (n,) of 20 s each. The last holds 10 to 30 s, or all of a shorter selection.
         """
         try:
-            yield from self._blocks(open_sound(self.recording), rate_hz)
+            yield from self._blocks(self._sound or open_sound(self.recording), rate_hz)
         except OtherFormError as error:
             if error.form is None:
                 raise
