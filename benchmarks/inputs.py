@@ -6,7 +6,7 @@ from pathlib import Path
 import soundfile
 
 import idiovox
-from benchmarks.measuring import PAIR, SPEECH
+from benchmarks.measuring import SPEECH
 
 
 def read_rows(path: Path) -> list[dict]:
@@ -42,9 +42,10 @@ def write_short(path: Path, example: Path) -> Path:
 
 
 def write_long(path: Path, *, minutes: int) -> Path:
-    """One example recording over and over, at 44.1 kHz."""
-    clip = idiovox.read_samples(PAIR[1], 44100) / 2
+    """LibriSpeech's readers one after another, at 44.1 kHz. Nothing repeats, so no work is passed over."""
     with soundfile.SoundFile(path, "w", 44100, 1) as file:
-        for left in range(minutes * 60 * 44100, 0, -len(clip)):
-            file.write(clip[:left])
+        for source in sorted((SPEECH / "train" / "librispeech").glob("*/*.opus")):
+            if not (left := minutes * 60 * 44100 - file.frames):
+                break
+            file.write(idiovox.read_samples(source, 44100)[:left] / 2)
     return path

@@ -54,7 +54,7 @@ class Source:
         starts, ends, units = self.speech.tokens
         before = np.maximum(np.cumsum(units != NO_UNIT) - 1, 0)
         count = before[-1] + 1
-        return np.repeat(before * min(self.most_pieces, count) // count, ends - starts)
+        return np.repeat((before * min(self.most_pieces, count) // count).astype(np.int16), ends - starts)
 
     @cached_property
     def f0_hz(self) -> np.ndarray:

@@ -45,7 +45,15 @@ def share_audio(a: np.ndarray, b: np.ndarray) -> bool:
     """Whether enough of two recordings' landmarks agree at one lag, over more than one steady sound."""
     if (len(a), int(a.sum())) > (len(b), int(b.sum())):  # the order must not matter
         a, b = b, a
-    shapes_a, shapes_b = a >> _TIME_BITS, b >> _TIME_BITS
+    times, shapes_b = a & _TIME, b >> _TIME_BITS
+    return any(  # chance matches grow with the product of the lengths, so they are held a block at a time
+        _found_in(a[(times >= first) & (times < first + _BLOCK + _STRETCH)], b, shapes_b)
+        for first in range(0, times.max(initial=0) + 1, _BLOCK)
+    )
+
+
+def _found_in(a: np.ndarray, b: np.ndarray, shapes_b: np.ndarray) -> bool:
+    shapes_a = a >> _TIME_BITS
     firsts = np.searchsorted(shapes_b, shapes_a)
     counts = np.searchsorted(shapes_b, shapes_a, "right") - firsts
     counts[counts > _MOST_ALIKE + len(b) // 5000] = 0

@@ -26,6 +26,7 @@ _ONE_VOICE = {"wide": 1.65, "narrow": 2.3}  # chosen on meetings of training spe
 _SHORTNESS = 3.5  # short speech scores low whoever speaks
 _BLOCK = 1000  # windows
 _STRETCH = 8  # windows of a large group that are heard together
+_HELD_FRAMES = 20_000  # of the groups' samples at one time; the audio is read again for more
 _HEARD_PAUSE = 50  # frames
 _TURN_MARGIN = 100  # frames of a pause that a turn may take
 
@@ -69,7 +70,8 @@ def _judged(
     """The groups, with those of one voice joined. ``places`` say which of the speech's windows these are."""
     if not groups.any():
         return groups
-    profiles = [_profile(samples, speech, system) for samples in _excerpts(groups, places, speech)]
+    excerpts = _excerpts(_owners(groups, places, speech), groups.max() + 1, speech)
+    profiles = [_profile(samples, speech, system) for samples in excerpts]
     while pair := likest(_sameness(windows, groups, _scores(profiles, system)), _ONE_VOICE[_band(speech)]):
         groups, second = joined(groups, *pair), profiles.pop(pair[1])
         first = profiles[pair[0]]
@@ -85,8 +87,18 @@ def _band(speech: Speech) -> str:
     return band_name((speech.sound.spectrogram.bandwidth_hz or 0) < WIDEBAND_HZ)
 
 
-def _excerpts(groups: np.ndarray, places: np.ndarray, speech: Speech) -> Iterator[np.ndarray]:
-    """Each group's samples, with the start of each pause. Of a large group, stretches from all over it."""
+def _excerpts(owners: np.ndarray, count: int, speech: Speech) -> Iterator[np.ndarray]:
+    """The samples of each of ``count`` groups, given each frame's group."""
+    for lot in np.array_split(np.arange(count), np.sum(owners >= 0) // _HELD_FRAMES + 1):
+        held = {group: bytearray() for group in lot}  # each grows in place
+        for block, samples in speech.sound.blocks():
+            for group in lot:
+                held[group] += samples.reshape(-1, HOP)[owners[block] == group].tobytes()
+        yield from (np.frombuffer(held.pop(group), np.float32) for group in lot)
+
+
+def _owners(groups: np.ndarray, places: np.ndarray, speech: Speech) -> np.ndarray:
+    """The group in which each frame is heard, or -1. The start of a pause is, and of a large group some stretches."""
     frames, times = np.flatnonzero(speech.spoken), np.arange(len(speech.spoken))
     chosen = np.full(len(frames) // WINDOW_FRAMES + 1, -1, np.int8)
     for group in range(groups.max() + 1):
@@ -95,11 +107,7 @@ def _excerpts(groups: np.ndarray, places: np.ndarray, speech: Speech) -> Iterato
     last = np.maximum(np.cumsum(speech.spoken) - 1, 0)
     owners = chosen[last // WINDOW_FRAMES]
     owners[np.abs(times - frames[last]) > _HEARD_PAUSE] = -1
-    parts = [
-        [samples.reshape(-1, HOP)[owners[block] == group] for group in range(groups.max() + 1)]
-        for block, samples in speech.sound.blocks()
-    ]
-    return (np.concatenate(own).ravel() for own in zip(*parts, strict=True))
+    return owners
 
 
 def _profile(samples: np.ndarray, whole: Speech, system: System) -> Profile | None:

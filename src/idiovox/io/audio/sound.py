@@ -134,7 +134,7 @@ def in_blocks(chunks: Iterable[np.ndarray], length: int) -> Chunks:
         held.append(chunk)
         count += len(chunk)
         if count >= 1.5 * length:
-            rest = np.concatenate(held)
+            rest, held = np.concatenate(held), []
             while len(rest) >= 1.5 * length:
                 yield rest[:length]
                 rest = rest[length:]
