@@ -3,7 +3,7 @@
 Read by another language's rules it keeps most of its consonants, and may fit too well to be refused.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,17 +27,26 @@ class OtherLanguage:
     refused: bool
 
 
+class Opening:
+    """Keeps the probabilities of the first speech from the blocks that pass through it."""
+
+    def __init__(self) -> None:
+        self.chances = np.zeros((0, STATES), np.float32)
+
+    def passing(self, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        for block in blocks:
+            if len(self.chances) < _OPENING_FRAMES:
+                [(_, speech)] = without_long_pauses([block])
+                self.chances = np.vstack([self.chances, speech])[:_OPENING_FRAMES]
+            yield block
+
+
 def likelier_language(
-    path: Path, blocks: Iterable[np.ndarray], words: Sequence[Word], language: str
+    path: Path, opening: np.ndarray, words: Sequence[Word], language: str
 ) -> OtherLanguage | None:
     """The language whose reading of the first words fits the first speech clearly better, if one does."""
     if path.speech.sum() < _FEWEST_FRAMES or path.loss.sum() <= _GOOD_LOSS * path.speech.sum():
         return None
-    opening = np.zeros((0, STATES), np.float32)
-    for _, block in without_long_pauses(blocks):
-        opening = np.vstack([opening, block])[:_OPENING_FRAMES]
-        if len(opening) == _OPENING_FRAMES:
-            break
     text = " ".join(word.spelling for word in words[:_OPENING_WORDS])
 
     def loss(code: str) -> float:

@@ -18,7 +18,7 @@ from idiovox.phones.pronunciation import as_written
 from idiovox.phones.speech import AnalysedSound, analyse_sound
 from idiovox.phones.text_mismatch import Places, mismatches
 from idiovox.phones.transcript import Word, pronounce
-from idiovox.phones.wrong_language import likelier_language
+from idiovox.phones.wrong_language import Opening, likelier_language
 from idiovox.recording import RecordingLike, as_recording
 
 MOST_CHARACTERS = 2_000_000  # over a day of speech
@@ -80,10 +80,10 @@ def align_sound(sound: AnalysedSound, words: Sequence[Word] | None = None, langu
         return Alignment(phones, (), facts.duration_s, (*facts.cautions, *silent))
 
     word_of = np.arange(len(words)).repeat([len(word.phonemes) for word in words])
-    places = Places(sound, words, word_of)
-    free, *whole = forced_paths(_chances(sound), len(sound.spectrogram.mel), words)
+    places, opening = Places(sound, words, word_of), Opening()
+    free, *whole = forced_paths(opening.passing(_chances(sound)), len(sound.spectrogram.mel), words)
     poor_fits = mismatches(whole[0]) if whole else []
-    other = likelier_language(free, _chances(sound), words, language)
+    other = likelier_language(free, opening.chances, words, language)
     hint = other and f"{sound.recording}: the text fits better as {other.language!r} than as {language!r}."
     if other and other.refused:
         raise InputError(f"{hint} Give the language that is spoken, or leave the text out.")
