@@ -11,7 +11,7 @@ import numpy as np
 from idiovox.dsp.channels import Channel
 from idiovox.dsp.features import RATE_HZ
 from idiovox.dsp.simulation import simulate
-from idiovox.io.audio.reader import AudioReader
+from idiovox.io.audio.reader import read_opening
 from idiovox.recording import Entry
 
 USUAL_CHANNELS = ("telephone", "other rooms and microphones")
@@ -42,7 +42,8 @@ def passages(entries: Sequence[Entry], most: int = PER_SPEAKER) -> list[Passage]
     for indices in list(sittings.values())[:most]:
         clips: dict[int, np.ndarray] = {}
         for index in indices:
-            clips[index] = _opening(entries[index], _PASSAGE_S * (per_session if len(indices) == 1 else 1))
+            length = _PASSAGE_S * RATE_HZ * (per_session if len(indices) == 1 else 1)
+            clips[index] = read_opening([entries[index].recording], RATE_HZ, length)
             if sum(map(len, clips.values())) >= per_session * _PASSAGE_S * RATE_HZ:
                 break
         total = sum(map(len, clips.values()))
@@ -56,15 +57,6 @@ def passages(entries: Sequence[Entry], most: int = PER_SPEAKER) -> list[Passage]
             Passage(samples[: _PASSAGE_S * RATE_HZ], entries[indices[0]], files) for samples, files in parts
         ]
     return found
-
-
-def _opening(entry: Entry, seconds: float) -> np.ndarray:
-    blocks = []
-    for block in AudioReader(entry.recording).blocks(RATE_HZ):
-        blocks.append(block)
-        if sum(map(len, blocks)) >= seconds * RATE_HZ:
-            break
-    return np.concatenate(blocks)[: round(seconds * RATE_HZ)]
 
 
 def usual_channels(rng: np.random.Generator) -> tuple[Channel, Channel]:

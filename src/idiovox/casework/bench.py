@@ -62,5 +62,4 @@ def _named(part: Side, exhibit: Exhibit) -> Side:
     cautions = tuple(
         f"{exhibit.name}: {exhibit.without_folders(text)}" for text in part.recordings[0].cautions
     )
-    prints = (replace(part.profile.prints[0], name=exhibit.name),)
-    return replace(part, profile=replace(part.profile, cautions=cautions, prints=prints))
+    return replace(part, profile=part.profile.called(exhibit.name, cautions))

@@ -12,7 +12,7 @@ from idiovox.dsp.features import RATE_HZ
 from idiovox.dsp.simulation import simulate
 from idiovox.engine.model import System
 from idiovox.errors import InputError
-from idiovox.io.audio.reader import AudioReader
+from idiovox.io.audio.reader import read_opening
 from idiovox.recording import Entry, Recording, by_speaker
 from idiovox.verbs.inspecting import inspect
 
@@ -46,18 +46,9 @@ def sittings(entries: Sequence[Entry]) -> dict[str, list[list[Entry]]]:
 def matched(sitting: Sequence[Entry], matches: Sequence[Match], speech_share: float) -> list[Recording]:
     """The start of a sitting's audio, once in each of the conditions."""
     lengths = [round(one.speech_s / speech_share * RATE_HZ) for one in matches]
-    samples = _opening(sitting, max(lengths))
+    samples = read_opening([entry.recording for entry in sitting], RATE_HZ, max(lengths))
     rng = np.random.default_rng(zlib.crc32(samples[:RATE_HZ].tobytes()))
     return [
         Recording(simulate(samples[:length], RATE_HZ, one.channel, rng), RATE_HZ)
         for one, length in zip(matches, lengths, strict=True)
     ]
-
-
-def _opening(sitting: Sequence[Entry], length: int) -> np.ndarray:
-    blocks = []
-    for block in (block for entry in sitting for block in AudioReader(entry.recording).blocks(RATE_HZ)):
-        blocks.append(block)
-        if sum(map(len, blocks)) >= length:
-            break
-    return np.concatenate(blocks)[:length]

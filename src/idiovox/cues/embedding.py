@@ -9,7 +9,7 @@ import numpy as np
 from idiovox.cues.pooling import embedding_terms, moments, projected
 from idiovox.dsp.features import frequency_warp
 from idiovox.dsp.network import run_in_blocks
-from idiovox.dsp.quality import TELEPHONE_MELS, WIDEBAND_HZ
+from idiovox.dsp.quality import TELEPHONE_MELS
 from idiovox.phones.inventory import UNITS
 from idiovox.phones.speech import Speech
 
@@ -69,7 +69,7 @@ def traits(
 def _outputs(speech: Speech, graph: bytes, warps: tuple[float, ...]) -> Iterator[np.ndarray]:
     """Blocks of the network's (outputs, warps, width) for the frames of speech."""
     spectrogram, frames = speech.sound.spectrogram, np.flatnonzero(speech.spoken)
-    bands = TELEPHONE_MELS | ((spectrogram.bandwidth_hz or 0) >= WIDEBAND_HZ)
+    bands = TELEPHONE_MELS | (not spectrogram.narrow)
 
     def warped(warp: float, block: slice) -> np.ndarray:
         heard = spectrogram.normalised(frames[block], speech.channel)

@@ -12,7 +12,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from idiovox.dsp import network
 from idiovox.dsp.features import HOP, MARGIN, WINDOW
 from idiovox.dsp.kaldi import BANDS, BANDS_HZ, kaldi_fbank
-from idiovox.dsp.quality import WIDEBAND_HZ
 from idiovox.phones.speech import Speech
 
 NOTE = "idiovox"
@@ -89,7 +88,7 @@ def filter_banks(speech: Speech, front_end: FrontEnd) -> Iterator[tuple[int, np.
         left -= len(frames)
         if (len(waiting) >= _CHUNK and left >= LEAST_FRAMES) or (not left and len(waiting)):
             bank = np.resize(waiting, (max(len(waiting), LEAST_FRAMES), BANDS))
-            if front_end.narrow_top_hz and (spectrogram.bandwidth_hz or 0) < WIDEBAND_HZ:
+            if front_end.narrow_top_hz and spectrogram.narrow:
                 bank[:, front_end.narrow_top_hz < BANDS_HZ] = bank.min()
             yield len(waiting), bank - bank.mean(axis=0) if front_end.centred else bank
             waiting = waiting[:0]

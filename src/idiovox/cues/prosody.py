@@ -6,7 +6,7 @@ from idiovox.cues.base import Measurement
 from idiovox.cues.scalar import ScalarCue, summarised
 from idiovox.cues.source import Source
 from idiovox.dsp.features import FRAME_S
-from idiovox.phones.inventory import CLASS_OF_UNIT, CLASSES, NO_UNIT, UNITS
+from idiovox.phones.inventory import CLASS_OF_UNIT, CLASSES, UNITS
 
 _VOWEL = CLASSES.index("vowel")
 _SEMITONES = 12 / np.log(2)
@@ -35,7 +35,7 @@ class ProsodyCue(ScalarCue):
 
     def measure(self, source: Source) -> Measurement:
         log_f0 = np.log(source.f0_hz)
-        starts, ends, units = (column[source.speech.tokens[2] != NO_UNIT] for column in source.speech.tokens)
+        starts, ends, units = source.speech.phone_tokens
         vowels, lengths_s = CLASS_OF_UNIT[units] == _VOWEL, (ends - starts) * FRAME_S
         return summarised(
             [

@@ -10,7 +10,7 @@ from idiovox.cues.formants import vowel_formants
 from idiovox.cues.source import Source
 from idiovox.dsp.features import FRAME_S, MELS_HZ
 from idiovox.dsp.quality import TELEPHONE_MELS, WIDEBAND_HZ
-from idiovox.phones.inventory import NO_UNIT, UNIT_CLASS, UNITS
+from idiovox.phones.inventory import UNIT_CLASS, UNITS
 
 FIGURES = {"F1": "Hz", "F2": "Hz", "duration": "ms", "spectral centre": "Hz"}
 _F1, _F2, _DURATION, _CENTRE = range(len(FIGURES))
@@ -41,7 +41,7 @@ class PhoneFigure:
 
 def measure_segments(source: Source) -> Measurement:
     """A cell for each of the `FIGURES` of each unit, with its logarithm and the number of tokens."""
-    starts, ends, units = (column[source.speech.tokens[2] != NO_UNIT] for column in source.speech.tokens)
+    starts, ends, units = source.speech.phone_tokens
     tokens = np.bincount(units, minlength=len(UNITS))
     values = np.full((len(UNITS), len(FIGURES)), np.nan)
     for unit in np.flatnonzero(tokens >= _LEAST_TOKENS):
@@ -65,7 +65,7 @@ def _centres_hz(source: Source, middles: np.ndarray) -> np.ndarray:
     spectrogram = source.speech.sound.spectrogram
     frames = (middles[:, None] + np.arange(-1, 2)).clip(0, len(spectrogram.mel) - 1)
     top_hz = spectrogram.bandwidth_hz or 0
-    bands = (MELS_HZ >= _ABOVE_VOICING_HZ) & (top_hz >= MELS_HZ) & (TELEPHONE_MELS | (top_hz >= WIDEBAND_HZ))
+    bands = (MELS_HZ >= _ABOVE_VOICING_HZ) & (top_hz >= MELS_HZ) & (TELEPHONE_MELS | (not spectrogram.narrow))
     power = np.exp(spectrogram.mel[frames][..., bands], dtype=float).sum(axis=1)
     return power @ MELS_HZ[bands] / power.sum(axis=1)
 

@@ -31,6 +31,10 @@ class Spectrogram:
     channel: np.ndarray
     bandwidth_hz: float | None
 
+    @property
+    def narrow(self) -> bool:
+        return (self.bandwidth_hz or 0) < quality.WIDEBAND_HZ
+
     def normalised(self, frames: slice | np.ndarray, channel: np.ndarray | None = None) -> np.ndarray:
         """A network's input for these frames."""
         top_hz = quality.network_top_hz(self.bandwidth_hz or 0)

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from idiovox.cues.source import Source
 from idiovox.dsp.features import RATE_HZ
-from idiovox.dsp.quality import WIDEBAND_HZ
 from idiovox.engine.model import Profile, System
 from idiovox.engine.profiling import profile_of
 from idiovox.engine.provenance import short
@@ -44,7 +43,7 @@ class Examination(Source):
     @cached_property
     def cautions(self) -> tuple[str, ...]:
         speech, facts, reason = self.speech, self.speech.sound.facts, refusal(self.speech)
-        narrow, snr_db = (speech.sound.spectrogram.bandwidth_hz or 0) < WIDEBAND_HZ, speech.snr_db
+        narrow, snr_db = speech.sound.spectrogram.narrow, speech.snr_db
         cautions = (
             (
                 reason,

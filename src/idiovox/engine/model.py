@@ -1,7 +1,7 @@
 """What a likelihood ratio depends on: two Profiles and a System."""
 
 import hashlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -47,6 +47,10 @@ class Profile:
     @property
     def narrow(self) -> bool:
         return self.bandwidth_hz < WIDEBAND_HZ
+
+    def called(self, name: str, cautions: tuple[str, ...]) -> Profile:
+        """One recording's profile under another name, and with these cautions."""
+        return replace(self, prints=(AudioPrint(name, self.prints[0].landmarks),), cautions=cautions)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,6 @@ from idiovox.cues.cosine import band_name, damp
 from idiovox.cues.embedding import WINDOW_FRAMES
 from idiovox.cues.source import Source
 from idiovox.dsp.features import HOP, RATE_HZ
-from idiovox.dsp.quality import WIDEBAND_HZ
 from idiovox.engine.model import Profile, System
 from idiovox.engine.profiling import marks_and_repeats, pool, profile_of
 from idiovox.engine.refusals import LEAST_SPEECH_S, refusal
@@ -84,7 +83,7 @@ def _sameness(windows: Windows, groups: np.ndarray, scores: np.ndarray) -> np.nd
 
 
 def _band(speech: Speech) -> str:
-    return band_name((speech.sound.spectrogram.bandwidth_hz or 0) < WIDEBAND_HZ)
+    return band_name(speech.sound.spectrogram.narrow)
 
 
 def _excerpts(owners: np.ndarray, count: int, speech: Speech) -> Iterator[np.ndarray]:

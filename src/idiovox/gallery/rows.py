@@ -1,6 +1,5 @@
 """Speech, profiles and records as rows. The caller holds the transaction."""
 
-import dataclasses
 import json
 import math
 import zlib
@@ -204,9 +203,7 @@ def save_profile(
 def _keep_profile(db: Connection, recording: int, profile: Profile) -> None:
     """Under the recording's name without folders. Its cautions are in `recordings`."""
     [(name,)] = db.execute("SELECT name FROM recordings WHERE id = ?", [recording])
-    prints = tuple(dataclasses.replace(one, name=name) for one in profile.prints)
-    packed = pack(dataclasses.replace(profile, prints=prints, cautions=()))
-    db.execute("INSERT OR REPLACE INTO profiles VALUES (?, ?)", [recording, packed])
+    db.execute("INSERT OR REPLACE INTO profiles VALUES (?, ?)", [recording, pack(profile.called(name, ()))])
 
 
 def _in_one_band(db: Connection, speaker: str, system: System, stamp: str, read: Reading) -> list[Profile]:

@@ -103,10 +103,15 @@ class Speech:
         return starts, ends, units[starts].astype(int)
 
     @property
+    def phone_tokens(self) -> tuple[np.ndarray, ...]:
+        """`tokens` without the pauses."""
+        return tuple(column[self.tokens[2] != NO_UNIT] for column in self.tokens)
+
+    @property
     def phones(self) -> tuple[Phone, ...]:
         if self.labelled is not None:
             return self.labelled
-        starts, ends, units = (column[self.tokens[2] != NO_UNIT] for column in self.tokens)
+        starts, ends, units = self.phone_tokens
         times_s = self.sound.file_times(starts, ends)
         return tuple(
             Phone(*span, UNITS[u], UNIT_CLASS[UNITS[u]]) for span, u in zip(times_s, units, strict=True)

@@ -7,11 +7,12 @@ from numpy.typing import ArrayLike
 
 MIN_SPEAKERS = 5  # with fewer, the draws are too alike to say how a figure would vary
 DRAWS = 1000
+_LEVEL = 0.95
 
 
-def speaker_counts(speakers: int, *, draws: int = DRAWS, seed: int = 0) -> np.ndarray:
+def speaker_counts(speakers: int, *, draws: int = DRAWS) -> np.ndarray:
     """How often each speaker is picked in each draw with replacement, shape (draws, speakers)."""
-    return np.random.default_rng(seed).multinomial(speakers, np.full(speakers, 1 / speakers), draws)
+    return np.random.default_rng(0).multinomial(speakers, np.full(speakers, 1 / speakers), draws)
 
 
 def bootstrap(
@@ -20,7 +21,6 @@ def bootstrap(
     second: ArrayLike,
     *,
     draws: int = DRAWS,
-    seed: int = 0,
 ) -> np.ndarray:
     """The statistic in each draw, shape (draws, ...); empty with fewer than `MIN_SPEAKERS`.
 
@@ -36,7 +36,7 @@ def bootstrap(
     kinds = [kind.astype(float) for kind in (same, ~same) if kind.any()]
     other = np.where(same, len(names), other)  # points at the 1 appended below
     replicates = []
-    for counts in speaker_counts(len(names), draws=draws, seed=seed):
+    for counts in speaker_counts(len(names), draws=draws):
         picked = np.append(counts, 1.0)
         weights = picked[one] * picked[other]
         if all(weights @ kind for kind in kinds):
@@ -44,13 +44,13 @@ def bootstrap(
     return np.array(replicates, float)
 
 
-def interval(replicates: ArrayLike, *, level: float = 0.95) -> tuple[float, float] | None:
-    """The percentile interval of replicates of shape (draws,), or None when there are none."""
+def interval(replicates: ArrayLike) -> tuple[float, float] | None:
+    """The 95% percentile interval of replicates of shape (draws,), or None when there are none."""
     values = np.asarray(replicates, float)
     values = values[np.isfinite(values)]
     if not len(values):
         return None
-    low, high = np.quantile(values, [(1 - level) / 2, (1 + level) / 2])
+    low, high = np.quantile(values, [(1 - _LEVEL) / 2, (1 + _LEVEL) / 2])
     return float(low), float(high)
 
 

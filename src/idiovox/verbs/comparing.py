@@ -79,11 +79,10 @@ def _narrowed(part: Side, system: System) -> Side:
     """One recording in the telephone band, with the phones that are heard there, and its own name and quality."""
     (found,), own = part.recordings, part.profile
     again = measure_recording(found.recording, system, narrowed=True)
-    prints = (replace(again.profile.prints[0], name=own.prints[0].name),)
     return replace(
         again,
         recordings=(replace(found, phones=again.recordings[0].phones),),
-        profile=replace(again.profile, cautions=own.cautions, prints=prints),
+        profile=again.profile.called(own.prints[0].name, own.cautions),
     )
 
 
@@ -146,8 +145,7 @@ def _marked(part: Side, mark: str) -> Side:
     """Cautions and refusals will tell this recording from others of its name."""
     name, profile = part.recordings[0].recording.name, part.profile
     cautions = tuple(text.replace(name, f"{name} ({mark})", 1) for text in profile.cautions)
-    prints = tuple(replace(one, name=f"{one.name} ({mark})") for one in profile.prints)
-    return replace(part, profile=replace(profile, cautions=cautions, prints=prints))
+    return replace(part, profile=profile.called(f"{profile.prints[0].name} ({mark})", cautions))
 
 
 def one_person_side(parts: Sequence[Side], system: System, *, vouched: bool) -> Side:

@@ -161,6 +161,16 @@ def read_samples(recording: RecordingLike, rate_hz: float) -> np.ndarray:
     return np.concatenate([np.empty(0, np.float32), *AudioReader(recording).blocks(rate_hz)])
 
 
+def read_opening(recordings: Iterable[Recording], rate_hz: float, length: int) -> np.ndarray:
+    """At most the first ``length`` samples of recordings joined end to end. The rest is not decoded."""
+    blocks = []
+    for block in (block for recording in recordings for block in AudioReader(recording).blocks(rate_hz)):
+        blocks.append(block)
+        if sum(map(len, blocks)) >= length:
+            break
+    return np.concatenate(blocks)[:length]
+
+
 def sha256(recording: RecordingLike) -> str:
     """The SHA-256 of the whole file's bytes, or of an array's, in hexadecimal."""
     recording = as_recording(recording)
