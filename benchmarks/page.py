@@ -21,6 +21,8 @@ def _steps(page, known: Path, questioned: Path) -> Iterator[str]:
     yield "from choosing the file to its waveform and spectrogram"
     expect(card.locator(".facts")).to_contain_text("of speech")
     yield "then to its phones and voices"
+    if (vouch := card.get_by_label("I hear only one person")).is_visible():
+        vouch.click()
     press(card, "Zoom in")
     expect(card.locator(".lanes")).to_have_attribute("aria-busy", "false")
     yield "zooming, to the new spectrogram"

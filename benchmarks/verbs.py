@@ -32,11 +32,8 @@ def _manifest(folder: Path, rows: list[tuple]) -> Path:
 def _case(folder: Path, known: list[Path], questioned: list[Path]) -> Iterator[Work]:
     case, report = folder / "case.toml", folder / "case.html"
     sides = [("known", path) for path in known] + [("questioned", path) for path in questioned]
-    case.write_text(
-        "".join(
-            f"[[{side}]]\nname = '{path.stem}'\npath = '{path}'\none_voice = true\n" for side, path in sides
-        )
-    )
+    table = "[[{0}]]\nname = '{1.stem}'\npath = '{1}'\none_voice = true\n"
+    case.write_text("".join(table.format(*side) for side in sides))
     yield (
         "case --report",
         ("case", case, "--report", report),

@@ -83,6 +83,17 @@ def test_the_system_joins_one_speakers_groups_and_no_others(voices, man, monkeyp
     assert [(turn.label, round(turn.start)) for turn in found] == [("voice 1", 0), ("voice 2", 20)]
 
 
+def test_groups_that_are_read_in_lots_have_the_same_samples(voices, monkeypatch):
+    speech = examining.examine(
+        (np.r_[voices["june-fr-1"], voices["june-fr-2"]], RATE), idiovox.load_system()
+    ).speech
+    frames = np.concatenate([samples for _, samples in speech.sound.blocks()]).reshape(-1, 160)
+    owners = np.arange(len(frames)) // 300 % 4 - 1
+    monkeypatch.setattr(search, "_HELD_FRAMES", len(frames) // 2)
+    for group, samples in zip(range(3), search._excerpts(owners, 3, speech), strict=True):
+        np.testing.assert_array_equal(samples, frames[owners == group].ravel())
+
+
 def test_one_speaker_is_passed_without_being_measured_again(voices, monkeypatch):
     monkeypatch.setattr(search, "_profile", None)
     for name in ("allison-en-1", "allison-es", "june-fr-1", "june-fr-2"):

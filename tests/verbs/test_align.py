@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 from idiovox import Entry, InputError, Recording, align, align_corpus, read_corpus, read_phones, read_samples
 from idiovox.cli import build
 from idiovox.phones import espeak
+from idiovox.verbs import aligning
 from idiovox.verbs.phones import find_phones, speech_spans
 
 RATE_HZ = 16_000
@@ -110,6 +111,14 @@ def test_texts_that_are_not_said_are_refused_with_the_place(examples, english, a
     ]:
         with pytest.raises(InputError, match=f"{audio.name}.*{message}"):
             align(audio, text=wrong, language=language)
+
+
+def test_checking_the_language_does_not_label_the_speech_again(english, monkeypatch):
+    passes, posteriors = [], aligning.posteriors
+    monkeypatch.setattr(aligning, "posteriors", lambda *given: passes.append(1) or posteriors(*given))
+    with pytest.raises(InputError, match="fits better as 'en'"):
+        align(english[0], text=english[1], language="fr")
+    assert len(passes) == 1
 
 
 @pytest.mark.parametrize("samples", [100, 200, RATE_HZ])

@@ -253,3 +253,9 @@ def test_matches_within_one_steady_sound_are_not_shared_audio():
     shapes = np.arange(1, 41) << 24
     assert not share_audio(shapes + np.arange(40), shapes + np.arange(40) + 500)
     assert share_audio(shapes + 5 * np.arange(40), shapes + 5 * np.arange(40) + 500)
+
+
+@pytest.mark.parametrize("start", [0, 29_900, 30_000, 700_000])
+def test_shared_audio_is_found_anywhere_in_a_long_recording(start):
+    marks = (np.arange(1, 41) << 24) + 5 * np.arange(40) + start
+    assert share_audio(marks, marks + 500)

@@ -58,10 +58,10 @@ class PhonesCue(CellwiseCue):
     def pieces(self, source: Source) -> Measurement:
         speech, whole, count = source.speech, self.measure(source), source.piece_of[-1] + 1
         counts, sums = (np.zeros((count, *x.shape), np.float32) for x in (whole.counts, whole.values))
-        for frames, places, shares in speech.labelling.shares:
+        for frames, steps, shares in speech.labelling.shares:
             spectra = moving_spectra(speech.sound.spectrogram, frames)
             chances = np.zeros((len(spectra), STATES), np.float32)
-            chances.put(places, shares / 255)
+            chances.put(steps.cumsum(dtype=int), shares / 255)
             for start, end in zip(*runs(piece_of := source.piece_of[frames]), strict=True):
                 counts[piece_of[start]] += chances[start:end, 1:].sum(axis=0)
                 sums[piece_of[start]] += chances[start:end, 1:].T @ spectra[start:end]

@@ -150,8 +150,9 @@ def _selected(reader: AudioReader) -> tuple[Callable[[], Chunks], int]:
 def _rounded(blocks: Iterable[np.ndarray], full_scale: float) -> Chunks:
     most = 2 ** (_BITS - 1)
     for block in blocks:
-        steps = np.minimum(np.rint(block.astype(float) / full_scale * most), most - 1)
-        yield steps.astype("<i4") << (32 - _BITS)
+        yield np.rint(block.astype(float) / full_scale * most).clip(max=most - 1).astype("<i4") << (
+            32 - _BITS
+        )
 
 
 def samples_in(flac: FlacFile, excerpt: Excerpt) -> Samples:

@@ -24,7 +24,8 @@ class Labelling:
         units: (frames,) indices into `UNITS`, or `NO_UNIT`.
         counts: (STATES,) the frames that each state is expected to hold.
         sums: (STATES, 192) the sums of those frames' normalised spectra, and of their slopes and curves in time.
-        shares: For each block of frames, where the (frames, STATES) shares are not slight, and those in 255ths.
+        shares: For each block of frames, the steps between the places where the (frames, STATES) shares are
+            not slight, and those shares in 255ths.
         clarity: How sure the network was, on average, of the units that it chose; from 0 to 1.
         agreement: With the user's labels, the share of their frames in which the network finds the same class.
     """
@@ -57,8 +58,9 @@ def label(spectrogram: Spectrogram, graph: bytes, given: np.ndarray | None = Non
             chances /= chances.sum(axis=1, keepdims=True)
         counts += chances.sum(axis=0)
         sums += chances.T @ moving_spectra(spectrogram, frames)
-        places = np.flatnonzero(chances > _LEAST_SHARE).astype(np.int32)
-        shares.append((frames, places, np.rint(255 * chances.take(places)).astype(np.uint8)))
+        places = np.flatnonzero(chances > _LEAST_SHARE)
+        steps = np.diff(places, prepend=0).astype(np.uint16)  # every frame has a place, so they are short
+        shares.append((frames, steps, np.rint(255 * chances.take(places)).astype(np.uint8)))
     clarity = sureness / max(int(np.sum(likeliest != NO_UNIT)), 1)
     if given is None:
         return Labelling(without_blips(likeliest), counts, sums, shares, clarity)
