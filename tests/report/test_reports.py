@@ -191,6 +191,17 @@ def test_a_validation_has_a_report_and_shows_itself(examples, tmp_path):
         assert MARKUP not in shown
 
 
+def test_a_search_an_alignment_and_a_system_show_themselves(examples, tmp_path):
+    first, second = (idiovox.Recording(examples / f"june-fr-{n}.flac", spans=((0, 6),)) for n in (1, 2))
+    assert "1 enrolled" in idiovox.enroll(tmp_path / "g.db", first, speaker=MARKUP)._repr_html_()
+    shown = idiovox.identify(tmp_path / "g.db", second)._repr_html_()
+    assert MARKUP in report_text(shown)
+    assert MARKUP not in shown
+    aligned, system = idiovox.align(first), idiovox.load_system()
+    assert f"{len(aligned.phones)} phones" in aligned._repr_html_()
+    assert system.sha256 in system._repr_html_()
+
+
 def test_results_show_themselves_in_a_notebook(case, tmp_path):
     assert case.sentence in report_text(case._repr_html_())
     assert "<style" not in case._repr_html_()

@@ -9,6 +9,7 @@ import numpy as np
 
 from idiovox.cues.base import Measurement, Model
 from idiovox.cues.source import Networks
+from idiovox.display import Displayed
 from idiovox.dsp.quality import WIDEBAND_HZ
 from idiovox.stats.fusion import Fusion
 from idiovox.stats.performance import Performance
@@ -104,7 +105,7 @@ class SystemFile:
 
 
 @dataclass(frozen=True, eq=False)
-class System:
+class System(Displayed):
     """Made by `idiovox.calibrate`, and stored by `idiovox.save_system`.
 
     Attributes:

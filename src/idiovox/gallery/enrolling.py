@@ -9,6 +9,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, cast
 
+from idiovox.display import Displayed
 from idiovox.engine.file import SystemLike, load_system
 from idiovox.engine.model import Profile, System
 from idiovox.engine.shared_audio import refuse_repeats
@@ -31,7 +32,7 @@ _SHOWN_FAILURES = 20
 
 
 @dataclass(frozen=True)
-class Enrolment:
+class Enrolment(Displayed):
     """How many recordings were added and how many were there already, and a message for each of the rest."""
 
     added: int

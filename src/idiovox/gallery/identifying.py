@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from idiovox.display import Displayed
 from idiovox.engine import verbal
 from idiovox.engine.examining import examine
 from idiovox.engine.explaining import explain, pairing_of, phone_totals
@@ -64,7 +65,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, eq=False)
-class Identification:
+class Identification(Displayed):
     """Every speaker of the gallery: any who hold the questioned audio, then by LR, then any without one.
 
     Attributes:

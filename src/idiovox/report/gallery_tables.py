@@ -49,7 +49,7 @@ def _ranking_row(candidate: Candidate) -> tuple[str, ...]:
     )
 
 
-def identification_tables(found: Identification, top: int) -> list[Table]:
+def identification_tables(found: Identification, top: int = 10) -> list[Table]:
     shown = found.ranking[:top]
     ranking = Table(
         "Ranking"

@@ -7,6 +7,7 @@ from typing import Any
 
 import jinja2
 
+from idiovox.engine.model import System
 from idiovox.io.atomic import replacing
 from idiovox.io.outputs import claim, own_report
 from idiovox.recording import StrPath
@@ -16,6 +17,8 @@ from idiovox.report.comparison_tables import (
     inspection_tables,
     named_recordings,
 )
+from idiovox.report.system_tables import system_heading, system_tables
+from idiovox.verbs.aligning import Alignment
 from idiovox.verbs.comparison import Comparison
 from idiovox.verbs.inspecting import Inspection
 
@@ -72,11 +75,26 @@ def whole_page(title: str, body: str) -> str:
 
 def summary_html(result: Any) -> str:
     """What the terminal shows of a result, and a corpus's figures, as HTML without a style of its own."""
+    from idiovox.gallery.enrolling import Enrolment
+    from idiovox.gallery.identifying import Identification
+    from idiovox.report import gallery_tables
+
     figures, cautions = [], getattr(result, "cautions", ())
     if isinstance(result, Comparison):
         heading, tables = comparison_heading(result), comparison_tables(result)
     elif isinstance(result, Inspection):
         heading, tables = result.recording.name, inspection_tables(result)
+    elif isinstance(result, Alignment):
+        heading, tables = f"{len(result.words):,} words and {len(result.phones):,} phones", []
+    elif isinstance(result, System):
+        heading, tables = system_heading(result), system_tables(result)
+    elif isinstance(result, Enrolment):
+        heading, tables = gallery_tables.enrolment_text(result), []
+    elif isinstance(result, Identification):
+        heading, tables = (
+            gallery_tables.identification_heading(result),
+            gallery_tables.identification_tables(result),
+        )
     elif _is_case(result):
         from idiovox.report import case_tables, case_wording
 

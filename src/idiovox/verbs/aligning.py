@@ -6,6 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
+from idiovox.display import Displayed
 from idiovox.dsp.features import FRAME_S
 from idiovox.engine.file import load_system
 from idiovox.errors import InputError
@@ -25,7 +26,7 @@ MOST_CHARACTERS = 2_000_000  # over a day of speech
 
 
 @dataclass(frozen=True)
-class Alignment:
+class Alignment(Displayed):
     """Model-made labels, in seconds of the original file. Pauses are gaps.
 
     Attributes:
