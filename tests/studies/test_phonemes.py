@@ -170,3 +170,9 @@ def test_comp_beats_the_plain_distance_on_other_speakers(shared):
     )
     assert comp.id_pct > plain.id_pct
     assert comp.n95 < plain.n95
+
+
+def test_a_cache_keeps_the_tokens(manifest, study, tmp_path):
+    for _ in range(2):
+        assert study_phonemes(manifest, run=Run(jobs=1, cache=tmp_path)).to_dict() == study.to_dict()
+        assert len([*tmp_path.iterdir()]) == len(ROWS)

@@ -42,7 +42,7 @@ class _Stored:
 
     def _copy(self, recording: int) -> tuple[Excerpt, io.BytesIO] | None:
         with transaction(self.db, write=False), rows.speech(self.db, recording) as kept:
-            return kept and (kept[0], io.BytesIO(kept[1][:]))
+            return kept and (kept[0], io.BytesIO(kept[1].read()))
 
 
 def _profiled_in_place(db: Connection, system: System, recording: int) -> Profile:

@@ -83,6 +83,7 @@ def speech(db: Connection, recording: int) -> Iterator[tuple[Excerpt, Blob] | No
             crc = zlib.crc32(part, crc)
         if crc != stored_crc:
             raise DamageError
+        flac.seek(0)
         yield Excerpt(_origin(*origin), full_scale, _listed(phones)), flac
 
 

@@ -56,7 +56,7 @@ class TokenSet:
 @dataclass(frozen=True, eq=False)
 class _Measured:
     phones: tuple[Phone, ...]
-    levels_db: dict[tuple[str, str], np.ndarray]
+    levels_db: dict[str, np.ndarray]  # by "spectrum scale", since a cache holds no keys that are tuples
     source: str
     rate_hz: float
     bandwidth_hz: float
@@ -82,7 +82,7 @@ def collect_tokens(
     top_hz = shared_top_hz(found, RATE_HZ / 2, cautions)
     centres_hz = {scale: channels(scale)[0][channels(scale)[0] < top_hz] for scale in scales}
     levels_db = {
-        (spectrum, scale): np.vstack([r.levels_db.pop((spectrum, scale)) for r in found.values()])
+        (spectrum, scale): np.vstack([r.levels_db.pop(f"{spectrum} {scale}") for r in found.values()])
         for spectrum in spectra
         for scale in scales
     }
@@ -110,7 +110,7 @@ def _measure(entry: Entry, *, spectra: tuple[str, ...], scales: tuple[str, ...])
         frame_spectra(frames[at : at + _BATCH], spectra=spectra, scales=scales)
         for at in range(0, len(frames), _BATCH)
     ]
-    levels_db = {key: np.vstack([batch[key] for batch in batches]) for key in batches[0]}
+    levels_db = {" ".join(key): np.vstack([batch[key] for batch in batches]) for key in batches[0]}
     cautions = tuple(dict.fromkeys([*found.cautions, *reader.facts.cautions]))
     return _Measured(
         tuple(found.phones), levels_db, found.source, reader.facts.rate_hz, bandwidth_hz, cautions
