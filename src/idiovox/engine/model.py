@@ -1,7 +1,7 @@
 """What a likelihood ratio depends on: two Profiles and a System."""
 
 import hashlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from idiovox.cues.base import Measurement, Model
 from idiovox.cues.source import Networks
+from idiovox.display import Displayed
 from idiovox.dsp.quality import WIDEBAND_HZ
 from idiovox.stats.fusion import Fusion
 from idiovox.stats.performance import Performance
@@ -47,6 +48,10 @@ class Profile:
     @property
     def narrow(self) -> bool:
         return self.bandwidth_hz < WIDEBAND_HZ
+
+    def called(self, name: str, cautions: tuple[str, ...]) -> Profile:
+        """One recording's profile under another name, and with these cautions."""
+        return replace(self, prints=(AudioPrint(name, self.prints[0].landmarks),), cautions=cautions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +105,7 @@ class SystemFile:
 
 
 @dataclass(frozen=True, eq=False)
-class System:
+class System(Displayed):
     """Made by `idiovox.calibrate`, and stored by `idiovox.save_system`.
 
     Attributes:

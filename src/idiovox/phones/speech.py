@@ -12,6 +12,7 @@ from idiovox.dsp.ltas import LtasAccumulator
 from idiovox.dsp.spectrogram import Spectrogram, SpectrogramAccumulator
 from idiovox.intervals import Phone
 from idiovox.io.audio.reader import AudioFacts, AudioReader
+from idiovox.io.audio.sound import Sound
 from idiovox.phones.inventory import NO_UNIT, UNIT_CLASS, UNITS, nearest_unit
 from idiovox.phones.labeller import Labelling, label, runs
 from idiovox.recording import Recording
@@ -49,9 +50,11 @@ class AnalysedSound:
         return list(zip(starts_s.round(4).tolist(), ends_s.round(4).tolist(), strict=True))
 
 
-def analyse_sound(recording: Recording, *, most_hz: float = RATE_HZ / 2) -> AnalysedSound:
-    """Decode a recording into spectra, in memory that is small for any length."""
-    reader, spectra, ltas = AudioReader(recording), SpectrogramAccumulator(), LtasAccumulator(RATE_HZ)
+def analyse_sound(
+    recording: Recording, *, most_hz: float = RATE_HZ / 2, sound: Sound | None = None
+) -> AnalysedSound:
+    """Decode a recording, or a ``sound`` in its place, into spectra, in memory that is small for any length."""
+    reader, spectra, ltas = AudioReader(recording, sound), SpectrogramAccumulator(), LtasAccumulator(RATE_HZ)
     kept, count = list[np.ndarray](), 0
     for block in reader.blocks(RATE_HZ):
         spectra.add(block)
@@ -100,10 +103,15 @@ class Speech:
         return starts, ends, units[starts].astype(int)
 
     @property
+    def phone_tokens(self) -> tuple[np.ndarray, ...]:
+        """`tokens` without the pauses."""
+        return tuple(column[self.tokens[2] != NO_UNIT] for column in self.tokens)
+
+    @property
     def phones(self) -> tuple[Phone, ...]:
         if self.labelled is not None:
             return self.labelled
-        starts, ends, units = (column[self.tokens[2] != NO_UNIT] for column in self.tokens)
+        starts, ends, units = self.phone_tokens
         times_s = self.sound.file_times(starts, ends)
         return tuple(
             Phone(*span, UNITS[u], UNIT_CLASS[UNITS[u]]) for span, u in zip(times_s, units, strict=True)

@@ -51,13 +51,16 @@ class AudioFacts:
 
 
 class AudioReader:
-    """Reads a recording in bounded memory. ``facts`` and ``timeline`` are set once `blocks` has ended."""
+    """Reads a recording in bounded memory. ``facts`` and ``timeline`` are set once `blocks` has ended.
+
+    A ``sound`` takes the place of the recording's source.
+    """
 
     facts: AudioFacts
     timeline: Timeline
 
-    def __init__(self, recording: RecordingLike) -> None:
-        self.recording = as_recording(recording)
+    def __init__(self, recording: RecordingLike, sound: Sound | None = None) -> None:
+        self.recording, self._sound = as_recording(recording), sound
 
     def blocks(self, rate_hz: float | None = None) -> Iterator[np.ndarray]:
         """The selected channel and times, joined end to end, without DC offset.
@@ -69,7 +72,7 @@ class AudioReader:
             Float32 arrays (n,) of 20 s each. The last holds 10 to 30 s, or all of a shorter selection.
         """
         try:
-            yield from self._blocks(open_sound(self.recording), rate_hz)
+            yield from self._blocks(self._sound or open_sound(self.recording), rate_hz)
         except OtherFormError as error:
             if error.form is None:
                 raise
@@ -156,6 +159,16 @@ class AudioReader:
 def read_samples(recording: RecordingLike, rate_hz: float) -> np.ndarray:
     """All of `AudioReader.blocks` as one float32 array (n,), for audio that fits in memory."""
     return np.concatenate([np.empty(0, np.float32), *AudioReader(recording).blocks(rate_hz)])
+
+
+def read_opening(recordings: Iterable[Recording], rate_hz: float, length: int) -> np.ndarray:
+    """At most the first ``length`` samples of recordings joined end to end. The rest is not decoded."""
+    blocks = []
+    for block in (block for recording in recordings for block in AudioReader(recording).blocks(rate_hz)):
+        blocks.append(block)
+        if sum(map(len, blocks)) >= length:
+            break
+    return np.concatenate(blocks)[:length]
 
 
 def sha256(recording: RecordingLike) -> str:
