@@ -29,7 +29,7 @@ from idiovox.recording import Recording
 from idiovox.stats.subspaces import unit_length
 from idiovox.timeline import overlap
 
-_ONE_VOICE = {"wide": 1.55, "narrow": 2.2}  # chosen on meetings of training speakers
+_ONE_VOICE = {"wide": 1.65, "narrow": 2.2}  # chosen on meetings of training speakers
 _SHORTNESS = 3.5  # short speech scores low whoever speaks
 _RETURN, _MOST_RETURNS = 0.15, 3  # one person's sessions seldom take turns, and two people do
 _BLOCK = 1000  # windows

@@ -128,10 +128,8 @@ def excerpt_of(recording: Recording) -> tuple[Excerpt, Samples, tuple[str, ...]]
 
 def encoded_from_source(excerpt: Excerpt, recording: Recording) -> Flac:
     """The speech that `excerpt_of` found in this recording, read once more."""
-    with contextlib.suppress(
-        AttributeError, TypeError
-    ):  # glibc keeps what the examination freed, unless asked
-        ctypes.CDLL(None).malloc_trim(0)
+    with contextlib.suppress(AttributeError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)  # glibc keeps what the examination freed, unless asked
     blocks, rate_hz = _selected(reader := AudioReader(recording))
     flac = Samples(lambda: _rounded(blocks(), excerpt.full_scale), rate_hz, excerpt.full_scale).encoded()
     if (sha256(recording), reader.timeline.spans) != (excerpt.origin.sha256, excerpt.origin.spans):
