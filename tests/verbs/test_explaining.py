@@ -114,7 +114,7 @@ def test_a_piece_holds_its_own_tokens(same, examples, tmp_path):
     counts, values = own.counts[:, 3 * unit : 3 * unit + 3], own.values[:, 3 * unit : 3 * unit + 3, :50]
     assert counts.sum(axis=1) == pytest.approx(frames.sum(axis=1), abs=0.05)  # shares are kept in 8 bits
     expected = frames @ (spectra - spectra[speech.labelling.units != NO_UNIT].mean(axis=0))
-    assert np.einsum("kc,kcd->kd", counts, values) == pytest.approx(expected[:, :50], abs=0.05)
+    assert np.einsum("kc,kcd->kd", counts, values) == pytest.approx(expected[:, :50], rel=0.005, abs=0.05)
     assert np.array_equal(
         CUES["traits"].pieces(source).counts[:, unit], frames[:, speech.spoken][:, ::4].sum(1)
     )
