@@ -6,6 +6,7 @@ words and a melody whoever speaks, so a window is only ever compared with those 
 
 import numpy as np
 
+from idiovox.phones.labeller import runs
 from idiovox.stats.subspaces import unit_length
 
 LEAST_WINDOWS = 6
@@ -111,7 +112,7 @@ def unsureness(sizes: np.ndarray) -> np.ndarray:
 
 def returns(groups: np.ndarray) -> np.ndarray:
     """(groups, groups) above the diagonal, how often either of two groups comes back after the other."""
-    turns, table = groups[np.diff(groups, prepend=-1) != 0], np.zeros((groups.max() + 1,) * 2)
+    turns, table = groups[runs(groups)[0]], np.zeros((groups.max() + 1,) * 2)
     for first, second in zip(*np.triu_indices(len(table), 1), strict=True):
         table[first, second] = np.count_nonzero(np.diff(turns[(turns == first) | (turns == second)])) - 1
     return table
