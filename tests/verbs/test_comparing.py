@@ -41,7 +41,7 @@ def clean(lr):
 
 def test_one_speaker_is_supported_more_than_two(clean):
     same, different = clean.values()
-    assert same > max(1, different + 2) and different < 0.48
+    assert same > max(2, different + 2) and different < 0.48
 
 
 def test_the_json_adds_up_and_stays_within_the_bounds(cli, examples):
@@ -174,7 +174,7 @@ def test_two_voices_are_refused_until_one_s_turns_are_chosen(cli, examples, voic
     status, out, _ = cli(
         "compare", known, path, "--questioned-turns", turns, "--questioned-speaker", "voice 1", "--json"
     )
-    assert json.loads(out)["log10_lr"] > 1
+    assert json.loads(out)["log10_lr"] > 2
     assert cli("compare", known, path, "--one-voice")[0] == 0
 
 
